@@ -1,0 +1,340 @@
+//! An integer of any size, which is a machine word whenever it fits in one.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::iter::{Product, Sum};
+use std::ops::{Add, AddAssign, Mul, MulAssign, Neg, Shl, Shr, Sub, SubAssign};
+
+use dashu_int::IBig;
+use dashu_int::ops::{BitTest, DivEuclid, Gcd, RemEuclid, UnsignedAbs};
+
+/// An exact integer.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Int(Repr);
+
+/// `Big` never holds a value that fits `Small`, so the derived equality and hash are right.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Repr {
+    Small(i64),
+    Big(IBig),
+}
+use Repr::{Big, Small};
+
+impl Int {
+    /// Zero.
+    pub const ZERO: Self = Self(Small(0));
+    /// One.
+    pub const ONE: Self = Self(Small(1));
+
+    fn from_big(value: IBig) -> Self {
+        Self(i64::try_from(&value).map_or(Big(value), Small))
+    }
+
+    fn with_big<T>(&self, operation: impl FnOnce(&IBig) -> T) -> T {
+        match &self.0 {
+            Small(value) => operation(&IBig::from(*value)),
+            Big(value) => operation(value),
+        }
+    }
+
+    #[inline]
+    fn combine(
+        &self,
+        other: &Self,
+        small: impl FnOnce(i64, i64) -> Option<i64>,
+        big: fn(&IBig, &IBig) -> IBig,
+    ) -> Self {
+        match self.to_i64().zip(other.to_i64()).and_then(|(a, b)| small(a, b)) {
+            Some(value) => Self(Small(value)),
+            None => self.combine_big(other, big),
+        }
+    }
+
+    #[inline(never)]
+    fn combine_big(&self, other: &Self, big: fn(&IBig, &IBig) -> IBig) -> Self {
+        Self::from_big(self.with_big(|a| other.with_big(|b| big(a, b))))
+    }
+
+    /// The value, if it fits a machine word.
+    #[inline]
+    pub fn to_i64(&self) -> Option<i64> {
+        match self.0 {
+            Small(value) => Some(value),
+            Big(_) => None,
+        }
+    }
+
+    /// The nearest float; infinite past the floats' range.
+    #[inline]
+    pub fn to_f64(&self) -> f64 {
+        match &self.0 {
+            Small(value) => *value as f64,
+            Big(value) => value.to_f64().value(),
+        }
+    }
+
+    /// The nearest integer. A float that is not finite gives zero, since floats only guide.
+    #[inline]
+    pub fn round(value: f64) -> Self {
+        if value.abs() < 2f64.powi(62) {
+            Self(Small((value + 0.5f64.copysign(value)) as i64))
+        } else if value.is_finite() {
+            let shift = value.abs().log2() as i32 - 60;
+            Self(Small((value * 2f64.powi(-shift)) as i64)) << shift as usize
+        } else {
+            Self::ZERO
+        }
+    }
+
+    /// `self / other` as a float, also where both are past the floats' range.
+    pub fn ratio(&self, other: &Self) -> f64 {
+        match self.bits().max(other.bits()).saturating_sub(1000) {
+            0 => self.to_f64() / other.to_f64(),
+            excess => (self >> excess).to_f64() / (other >> excess).to_f64(),
+        }
+    }
+
+    /// `self * factor`, rounded, with a float's relative precision at any magnitude.
+    pub fn scaled(&self, factor: f64) -> Self {
+        let excess = self.bits().saturating_sub(512);
+        Self::round((self >> excess).to_f64() * factor) << excess
+    }
+
+    /// Reads two's complement, least significant byte first.
+    pub fn from_le_bytes(bytes: &[u8]) -> Self {
+        Self::from_big(IBig::from_le_bytes(bytes))
+    }
+
+    /// Writes two's complement, least significant byte first.
+    pub fn to_le_bytes(&self) -> Box<[u8]> {
+        self.with_big(IBig::to_le_bytes)
+    }
+
+    /// Whether this is zero.
+    #[inline]
+    pub fn is_zero(&self) -> bool {
+        matches!(self.0, Small(0))
+    }
+
+    /// Whether this is below zero.
+    #[inline]
+    pub fn is_negative(&self) -> bool {
+        *self < Self::ZERO
+    }
+
+    /// Whether this is above zero.
+    #[inline]
+    pub fn is_positive(&self) -> bool {
+        *self > Self::ZERO
+    }
+
+    /// The absolute value.
+    pub fn abs(&self) -> Self {
+        if self.is_negative() { -self } else { self.clone() }
+    }
+
+    /// The length of the absolute value in bits.
+    #[inline]
+    pub fn bits(&self) -> usize {
+        match &self.0 {
+            Small(value) => (u64::BITS - value.unsigned_abs().leading_zeros()) as usize,
+            Big(value) => value.unsigned_abs().bit_len(),
+        }
+    }
+
+    /// The quotient that leaves a non-negative remainder: the floor, for a positive divisor.
+    #[inline]
+    pub fn div_euclid(&self, divisor: &Self) -> Self {
+        self.combine(divisor, i64::checked_div_euclid, |a, b| a.div_euclid(b))
+    }
+
+    /// The non-negative remainder.
+    #[inline]
+    pub fn rem_euclid(&self, divisor: &Self) -> Self {
+        self.combine(divisor, i64::checked_rem_euclid, |a, b| a.rem_euclid(b).into())
+    }
+
+    /// The integer nearest to `self / divisor`.
+    pub fn div_round(&self, divisor: &Self) -> Self {
+        (self + (divisor.abs() >> 1)).div_euclid(divisor)
+    }
+
+    /// The greatest common divisor, which is never negative.
+    pub fn gcd(&self, other: &Self) -> Self {
+        let small = |mut a: i64, mut b: i64| {
+            while b != 0 {
+                (a, b) = (b, a.wrapping_rem(b));
+            }
+            a.checked_abs()
+        };
+        self.combine(other, small, |a, b| a.gcd(b).into())
+    }
+}
+
+impl Default for Int {
+    fn default() -> Self {
+        Self::ZERO
+    }
+}
+
+impl From<i64> for Int {
+    #[inline]
+    fn from(value: i64) -> Self {
+        Self(Small(value))
+    }
+}
+
+impl From<i32> for Int {
+    #[inline]
+    fn from(value: i32) -> Self {
+        Self(Small(value.into()))
+    }
+}
+
+impl From<i128> for Int {
+    #[inline]
+    fn from(value: i128) -> Self {
+        Self(i64::try_from(value).map_or_else(|_| Big(value.into()), Small))
+    }
+}
+
+impl Ord for Int {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        match (&self.0, &other.0) {
+            (Small(a), Small(b)) => a.cmp(b),
+            _ => self.with_big(|a| other.with_big(|b| a.cmp(b))),
+        }
+    }
+}
+
+impl PartialOrd for Int {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl fmt::Display for Int {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.with_big(|value| fmt::Display::fmt(value, formatter))
+    }
+}
+
+impl fmt::Debug for Int {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+macro_rules! ring_operator {
+    ($Trait:ident $method:ident, $Assign:ident $assign:ident, $checked:ident) => {
+        ring_operator!(@pair $Trait $method $checked, Int, Int);
+        ring_operator!(@pair $Trait $method $checked, Int, &Int);
+        ring_operator!(@pair $Trait $method $checked, &Int, Int);
+        ring_operator!(@pair $Trait $method $checked, &Int, &Int);
+        impl<T> $Assign<T> for Int
+        where
+            for<'a> &'a Int: $Trait<T, Output = Int>,
+        {
+            #[inline]
+            fn $assign(&mut self, other: T) {
+                *self = $Trait::$method(&*self, other);
+            }
+        }
+    };
+    (@pair $Trait:ident $method:ident $checked:ident, $Left:ty, $Right:ty) => {
+        impl $Trait<$Right> for $Left {
+            type Output = Int;
+            #[inline]
+            fn $method(self, other: $Right) -> Int {
+                self.combine(&other, i64::$checked, |a, b| $Trait::$method(a, b))
+            }
+        }
+    };
+}
+ring_operator!(Add add, AddAssign add_assign, checked_add);
+ring_operator!(Sub sub, SubAssign sub_assign, checked_sub);
+ring_operator!(Mul mul, MulAssign mul_assign, checked_mul);
+
+macro_rules! unary_operators {
+    ($Operand:ty) => {
+        impl Neg for $Operand {
+            type Output = Int;
+            #[inline]
+            fn neg(self) -> Int {
+                Int::ZERO - self
+            }
+        }
+        impl Shl<usize> for $Operand {
+            type Output = Int;
+            #[inline]
+            fn shl(self, bits: usize) -> Int {
+                match self.0 {
+                    Small(value) if bits < 64 => Int::from(i128::from(value) << bits),
+                    _ => Int::from_big(self.with_big(|value| value << bits)),
+                }
+            }
+        }
+        /// Rounds down.
+        impl Shr<usize> for $Operand {
+            type Output = Int;
+            #[inline]
+            fn shr(self, bits: usize) -> Int {
+                match &self.0 {
+                    Small(value) => Int(Small(value >> bits.min(63))),
+                    Big(value) => Int::from_big(value >> bits),
+                }
+            }
+        }
+    };
+}
+unary_operators!(Int);
+unary_operators!(&Int);
+
+impl Sum for Int {
+    fn sum<I: Iterator<Item = Self>>(values: I) -> Self {
+        values.fold(Self::ZERO, Add::add)
+    }
+}
+
+impl Product for Int {
+    fn product<I: Iterator<Item = Self>>(values: I) -> Self {
+        values.fold(Self::ONE, Mul::mul)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const EDGES: [i128; 9] = [0, 1, -1, 7, -12, (1 << 63) - 1, -(1 << 63), 1 << 63, -(1 << 63) - 1];
+
+    #[test]
+    fn agrees_with_i128_across_the_word_boundary() {
+        for (a, b) in EDGES.into_iter().flat_map(|a| EDGES.map(|b| (a, b))) {
+            let (x, y) = (Int::from(a), Int::from(b));
+            assert_eq!(&x + &y, Int::from(a + b));
+            assert_eq!(&x - &y, Int::from(a - b));
+            assert_eq!(&x * &y, Int::from(a * b));
+            assert_eq!(x.cmp(&y), a.cmp(&b));
+            assert_eq!((&x << 5, &x >> 5), (Int::from(a << 5), Int::from(a >> 5)));
+            assert_eq!(Int::from_le_bytes(&x.to_le_bytes()), x);
+            if b != 0 {
+                assert_eq!(x.div_euclid(&y), Int::from(a.div_euclid(b)));
+                assert_eq!(x.rem_euclid(&y), Int::from(a.rem_euclid(b)));
+                assert!(((&x - x.div_round(&y) * &y) << 1).abs() <= y.abs());
+                assert_eq!((&x * &y).gcd(&y), y.abs());
+            }
+        }
+    }
+
+    #[test]
+    fn floats_convert_past_their_own_range() {
+        let huge = Int::ONE << 5000;
+        assert_eq!((&huge * Int::from(3)).ratio(&huge), 3.0);
+        assert_eq!(huge.scaled(-0.25), -(&huge >> 2));
+        assert_eq!(Int::round(-2f64.powi(200)), -(Int::ONE << 200));
+        assert_eq!((Int::round(-2.6), Int::round(f64::NAN)), (Int::from(-3), Int::ZERO));
+    }
+}

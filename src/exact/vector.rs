@@ -1,0 +1,53 @@
+//! Integer vectors.
+
+use super::Int;
+
+/// The inner product, in a 128-bit accumulator while that holds it.
+#[inline]
+pub fn dot(a: &[Int], b: &[Int]) -> Int {
+    let in_words = a.iter().zip(b).try_fold(0i128, |total, (x, y)| {
+        total.checked_add(i128::from(x.to_i64()?) * i128::from(y.to_i64()?))
+    });
+    in_words.map_or_else(|| a.iter().zip(b).map(|(x, y)| x * y).sum(), Int::from)
+}
+
+/// `a + b`.
+pub fn sum(a: &[Int], b: &[Int]) -> Vec<Int> {
+    a.iter().zip(b).map(|(x, y)| x + y).collect()
+}
+
+/// `a - b`.
+pub fn difference(a: &[Int], b: &[Int]) -> Vec<Int> {
+    a.iter().zip(b).map(|(x, y)| x - y).collect()
+}
+
+/// `-a`.
+pub fn negated(a: &[Int]) -> Vec<Int> {
+    a.iter().map(|x| -x).collect()
+}
+
+/// `target += factor * step`.
+#[inline]
+pub fn add_multiple(target: &mut [Int], factor: &Int, step: &[Int]) {
+    if !factor.is_zero() {
+        for (x, y) in target.iter_mut().zip(step) {
+            *x = &*x + factor * y;
+        }
+    }
+}
+
+/// The greatest common divisor of the entries; zero for the zero vector.
+pub fn content(a: &[Int]) -> Int {
+    a.iter().fold(Int::ZERO, |divisor, x| if divisor == Int::ONE { divisor } else { divisor.gcd(x) })
+}
+
+/// The vector with the same direction and coprime entries.
+pub fn primitive(a: &[Int]) -> Vec<Int> {
+    let divisor = content(a).max(Int::ONE);
+    a.iter().map(|x| x.div_euclid(&divisor)).collect()
+}
+
+/// The rows of the identity matrix.
+pub fn identity(size: usize) -> Vec<Vec<Int>> {
+    (0..size).map(|i| (0..size).map(|j| Int::from(i32::from(i == j))).collect()).collect()
+}

@@ -1,0 +1,13 @@
+//! The core of Facetry: exact geometry and the learners' hot loops.
+//!
+//! Floats may guide a search; only exact arithmetic decides.
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+#![deny(rustdoc::broken_intra_doc_links)]
+
+#[cfg(feature = "python")]
+mod bindings;
+pub mod exact;
+pub mod logic;
+pub mod watch;

@@ -1,0 +1,40 @@
+//! Lets a deadline or Ctrl-C end a long computation.
+
+use std::cell::Cell;
+use std::time::{Duration, Instant};
+
+const PERIOD: Duration = Duration::from_millis(20);
+
+/// The caller ended the computation, and knows why.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Interrupted;
+
+/// The outcome of a computation that can be ended from outside.
+pub type Watched<T> = Result<T, Interrupted>;
+
+/// Asks the caller, now and then, whether to go on.
+pub struct Watch<'a> {
+    check: &'a dyn Fn() -> Watched<()>,
+    due: Cell<Instant>,
+}
+
+impl<'a> Watch<'a> {
+    /// A watch that calls `check` at most once a period.
+    pub fn new(check: &'a dyn Fn() -> Watched<()>) -> Self {
+        Self { check, due: Cell::new(Instant::now() + PERIOD) }
+    }
+
+    /// A watch that never interrupts.
+    pub fn never() -> Self {
+        Self::new(&|| Ok(()))
+    }
+
+    /// Costs one reading of the clock, so call it every microsecond of work or more.
+    pub fn poll(&self) -> Watched<()> {
+        if Instant::now() >= self.due.get() {
+            (self.check)()?;
+            self.due.set(Instant::now() + PERIOD);
+        }
+        Ok(())
+    }
+}
