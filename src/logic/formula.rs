@@ -43,6 +43,11 @@ pub enum Formula {
 }
 
 impl Formula {
+    /// Holds where this atom does.
+    pub fn atom(index: usize) -> Self {
+        Self::Literal(index, true)
+    }
+
     /// Joins operands, folding constants away and flattening nodes of the same gate.
     pub fn join(gate: Gate, operands: impl IntoIterator<Item = Self>) -> Self {
         let (mut kept, mut flipped) = (Vec::new(), false);
@@ -74,6 +79,69 @@ impl Formula {
                 total
             }
         }
+    }
+
+    /// The value at one point, given its signs.
+    pub fn holds(&self, signs: &Bits) -> bool {
+        match self {
+            Self::Constant(value) => *value,
+            Self::Literal(atom, sign) => signs.get(*atom) == *sign,
+            Self::Node(Gate::And, operands) => operands.iter().all(|operand| operand.holds(signs)),
+            Self::Node(Gate::Or, operands) => operands.iter().any(|operand| operand.holds(signs)),
+            Self::Node(Gate::Xor, operands) => operands.iter().fold(false, |odd, operand| odd ^ operand.holds(signs)),
+        }
+    }
+
+    /// Sets the bits of some atoms whose signs alone give the formula its value at this point.
+    pub fn mark_reason(&self, signs: &Bits, reason: &mut Bits) {
+        match self {
+            Self::Constant(_) => {}
+            Self::Literal(atom, _) => reason.set(*atom, true),
+            Self::Node(gate, operands) => {
+                let settles = |operand: &&Self| *gate != Gate::Xor && operand.holds(signs) != gate.neutral();
+                match operands.iter().find(settles) {
+                    Some(operand) => operand.mark_reason(signs, reason),
+                    None => operands.iter().for_each(|operand| operand.mark_reason(signs, reason)),
+                }
+            }
+        }
+    }
+
+    /// How many literals are written.
+    pub fn leaves(&self) -> usize {
+        match self {
+            Self::Constant(_) => 0,
+            Self::Literal(..) => 1,
+            Self::Node(_, operands) => operands.iter().map(Self::leaves).sum(),
+        }
+    }
+
+    /// The atoms used, rising.
+    pub fn atoms(&self) -> Vec<usize> {
+        match self {
+            Self::Constant(_) => Vec::new(),
+            Self::Literal(atom, _) => vec![*atom],
+            Self::Node(_, operands) => {
+                let mut atoms: Vec<usize> = operands.iter().flat_map(Self::atoms).collect();
+                atoms.sort_unstable();
+                atoms.dedup();
+                atoms
+            }
+        }
+    }
+
+    /// Puts a formula in the place of each atom.
+    pub fn substitute(&self, image: &impl Fn(usize) -> Self) -> Self {
+        match self {
+            Self::Constant(_) => self.clone(),
+            Self::Literal(atom, sign) => image(*atom).equal_to(*sign),
+            Self::Node(gate, operands) => Self::join(*gate, operands.iter().map(|operand| operand.substitute(image))),
+        }
+    }
+
+    /// Holds where this formula has `value`.
+    pub fn equal_to(self, value: bool) -> Self {
+        if value { self } else { !self }
     }
 }
 

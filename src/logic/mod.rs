@@ -1,7 +1,104 @@
-//! Boolean functions of atoms.
+//! Boolean functions of atoms, and short formulas for tables of their signs.
 
 mod bits;
+mod cover;
 mod formula;
+mod places;
+mod regraft;
+mod select;
+mod table;
 
 pub use bits::Bits;
 pub use formula::{Formula, Gate};
+pub use places::Place;
+pub use table::Table;
+
+use crate::watch::{Watch, Watched};
+
+/// A short formula that agrees with every row, over few and cheap atoms, with no part to spare.
+///
+/// The table must have no conflict. The search also starts from `earlier`, a formula that may be near.
+pub fn fit(table: &Table, costs: &[f64], earlier: Option<&Formula>, watch: &Watch) -> Watched<Formula> {
+    let needed = select::few_atoms(table, costs, watch)?;
+    let narrow = table.project(&needed);
+    let earlier = earlier.map(|formula| {
+        formula.substitute(&|atom| {
+            needed.iter().position(|&kept| kept == atom).map_or(Formula::Constant(true), Formula::atom)
+        })
+    });
+    let covered = cover::shortest(&narrow, watch)?;
+    let best = regraft::shorten(&narrow, covered, earlier, watch)?.substitute(&|atom| Formula::atom(needed[atom]));
+    // An atom that others can stand in for may still be the one that makes the formula short.
+    if best.leaves() > needed.len() && needed.len() < costs.len() {
+        let wide = cover::shortest(table, watch)?;
+        if (wide.atoms().len(), wide.leaves()) < (best.atoms().len(), best.leaves()) {
+            return Ok(wide);
+        }
+    }
+    Ok(best)
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::prelude::*;
+    use rand_pcg::Pcg64Mcg;
+
+    use super::*;
+
+    fn read_once(atoms: std::ops::Range<usize>, rng: &mut Pcg64Mcg) -> Formula {
+        if atoms.len() == 1 {
+            return Formula::Literal(atoms.start, rng.random());
+        }
+        let cut = rng.random_range(atoms.start + 1..atoms.end);
+        let gate = [Gate::And, Gate::Or, Gate::Xor][rng.random_range(0..3)];
+        Formula::join(gate, [read_once(atoms.start..cut, rng), read_once(cut..atoms.end, rng)])
+    }
+
+    fn random_columns(atoms: usize, rows: usize, rng: &mut Pcg64Mcg) -> Vec<Bits> {
+        (0..atoms).map(|_| (0..rows).map(|_| rng.random::<bool>()).collect()).collect()
+    }
+
+    fn fitted(table: &Table) -> Formula {
+        let formula = fit(table, &vec![1.0; table.columns.len()], None, &Watch::never()).unwrap();
+        assert_eq!(formula.evaluate(&table.columns, table.rows()), table.labels);
+        formula
+    }
+
+    #[test]
+    fn nested_formulas_come_back_with_each_atom_once() {
+        let mut rng = Pcg64Mcg::seed_from_u64(1);
+        let short = (0..50).filter(|_| {
+            let columns = random_columns(10, 300, &mut rng);
+            let labels = read_once(0..10, &mut rng).evaluate(&columns, 300);
+            fitted(&Table { columns, labels }).leaves() <= 10
+        });
+        let short = short.count();
+        assert!(short >= 47, "{short}");
+    }
+
+    #[test]
+    fn any_truth_table_is_fitted_with_nothing_to_spare() {
+        let mut rng = Pcg64Mcg::seed_from_u64(2);
+        for atoms in (0..6).cycle().take(120) {
+            let rows = 1usize << atoms;
+            let columns = (0..atoms).map(|atom| (0..rows).map(|row| row >> atom & 1 == 1).collect()).collect();
+            let table = Table { columns, labels: random_columns(1, rows, &mut rng).remove(0) };
+            let formula = fitted(&table);
+            for place in 1..formula.places(&table.columns, rows).len() {
+                for value in [false, true] {
+                    let cut = formula.replace(place, |_| Formula::Constant(value));
+                    assert_ne!(cut.evaluate(&table.columns, rows), table.labels);
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn the_few_atoms_that_matter_are_found_among_many() {
+        let mut rng = Pcg64Mcg::seed_from_u64(3);
+        let columns = random_columns(300, 200, &mut rng);
+        let either = Formula::join(Gate::Or, [Formula::atom(17), Formula::atom(140)]);
+        let labels = Formula::join(Gate::And, [either, !Formula::atom(255)]).evaluate(&columns, 200);
+        assert_eq!(fitted(&Table { columns, labels }).atoms(), [17, 140, 255]);
+    }
+}
