@@ -1,5 +1,30 @@
 """Facetry turns a yes/no function of a few numbers into its exact rule."""
 
 from facetry._core import __version__
+from facetry.errors import (
+    FacetryError,
+    InconsistentOracleError,
+    InputError,
+    InputTypeError,
+    OracleError,
+    OutsideSpaceError,
+    TeacherError,
+    Undecided,
+)
+from facetry.rules import Atom, Rule
+from facetry.space import Space
 
-__all__ = ["__version__"]
+__all__ = [
+    "Atom",
+    "FacetryError",
+    "InconsistentOracleError",
+    "InputError",
+    "InputTypeError",
+    "OracleError",
+    "OutsideSpaceError",
+    "Rule",
+    "Space",
+    "TeacherError",
+    "Undecided",
+    "__version__",
+]

@@ -1,0 +1,144 @@
+"""The immutable result of learning: an and/or/xor expression over comparisons."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from facetry import exact
+from facetry.errors import InputError, InputTypeError, OutsideSpaceError
+from facetry.rules.exports import python, smtlib
+from facetry.rules.exports.units import in_units
+from facetry.rules.formulas import evaluate
+from facetry.rules.normal import normalise
+from facetry.rules.terms import Comparison, Formula, Shape, Term, holds
+from facetry.space import Codes, Space, SpaceLike
+from facetry.space.columns import encode_columns
+
+
+@dataclass(frozen=True, repr=False)
+class Atom:
+    """One comparison of a rule, in the user's names and units."""
+
+    _space: Space
+    _comparison: Comparison
+
+    @property
+    def coefficients(self) -> dict[str, int]:
+        """The coefficient of each product of terms, such as `{"x": 3, "y**2": -1}`."""
+        writer = python.Expression(self._space)
+        measured = in_units(self._space, self._comparison.polynomial)
+        return {writer.polynomial(((1, monomial),)): c for c, monomial in measured.polynomial}
+
+    @property
+    def relation(self) -> str:
+        """`">="` or `"=="`."""
+        return self._comparison.relation
+
+    @property
+    def bound(self) -> int | Decimal:
+        """The constant on the right. For a category, its position in the variable's list."""
+        bound = in_units(self._space, self._comparison.polynomial).value(self._comparison.bound)
+        return bound if type(bound) is int else Decimal(exact.text(bound))
+
+    def __str__(self) -> str:
+        return python.Expression(self._space).write((self._comparison,), 0)
+
+    def __repr__(self) -> str:
+        return f"<Atom: {self}>"
+
+
+@dataclass(frozen=True, repr=False)
+class Rule:
+    """A Boolean combination of comparisons, known on its space and under its assumption.
+
+    Build one with `from_shape`, which puts `comparisons` and `formula` in normal form.
+    """
+
+    space: Space
+    comparisons: tuple[Comparison, ...]
+    formula: Formula
+    assumption: "Rule | None" = None
+
+    @classmethod
+    def from_shape(cls, space: SpaceLike, shape: Shape, *, terms: Sequence[Term] | None = None) -> "Rule":
+        """The rule that an engine's shape describes over the codes of `space`.
+
+        An index in a monomial stands for that variable or, given `terms`, for that entry of `terms`.
+        A monomial may also hold a `Division` or an `Indicator` itself.
+        """
+        space = Space.of(space)
+        return cls(space, *normalise(space, shape, terms))
+
+    def assuming(self, assumption: "Rule | None") -> "Rule":
+        """The same rule, known only where `assumption` holds."""
+        if assumption is not None and (assumption.space != self.space or assumption.assumption is not None):
+            raise InputError("an assumption must be a rule on the same space, with no assumption of its own")
+        return replace(self, assumption=assumption)
+
+    @property
+    def shape(self) -> Shape:
+        """The rule as the engines write it."""
+        return self.comparisons, self.formula
+
+    @property
+    def _assumed(self) -> Shape | None:
+        return None if self.assumption is None else self.assumption.shape
+
+    @cached_property
+    def atoms(self) -> tuple[Atom, ...]:
+        """The distinct comparisons. An equation is one, a negation adds none, and a range is two."""
+        return tuple(Atom(self.space, comparison) for comparison in self.comparisons)
+
+    def __call__(self, /, *point: Any, **named: Any) -> bool:
+        """The label of one point, given in the space's order or by name."""
+        if named:
+            rest = self.space.names[len(point) :]
+            if unknown := [name for name in named if name not in rest]:
+                raise InputTypeError(
+                    f"{unknown[0]} is given twice, or is not one of ({', '.join(self.space)})"
+                )
+            codes = self.space.encode(dict(zip(self.space.names, point, strict=False)) | named)
+        else:
+            packed = len(point) == 1 and hasattr(point[0], "__len__") and not isinstance(point[0], str)
+            codes = self.space.encode(point[0] if packed else point)
+        if self.assumption is not None and not self.assumption.holds_at(codes):
+            raise OutsideSpaceError(f"{self.space.show(codes)} breaks the assumption {self.assumption}")
+        return self.holds_at(codes)
+
+    def holds_at(self, codes: Codes) -> bool:
+        """The label of a point given as codes, unchecked."""
+        return bool(evaluate(self.formula, [holds(comparison, codes) for comparison in self.comparisons]))
+
+    def predict(self, points: Any) -> NDArray[np.bool_]:
+        """The labels of rows, a (count, d) array or a data frame; exact at any magnitude."""
+        columns = [column.astype(object) for column in encode_columns(self.space, points)]
+        if self.assumption is not None and not (allowed := self.assumption._labels(columns)).all():
+            raise OutsideSpaceError(
+                f"the point at index {allowed.argmin()} breaks the assumption {self.assumption}"
+            )
+        return self._labels(columns)
+
+    def _labels(self, columns: list[NDArray[Any]]) -> NDArray[np.bool_]:
+        labels = evaluate(self.formula, [holds(comparison, columns) for comparison in self.comparisons])
+        return np.full(len(columns[0]), labels, dtype=bool)
+
+    def to_python(self) -> str:
+        """The source of a function `rule`, exact, that needs only the standard library."""
+        return python.function(self.space, self.shape, self._assumed)
+
+    def to_smtlib(self, *, script: bool = False) -> str:
+        """A Boolean term over the variables' names; with `script`, a file that also states the domain."""
+        if script:
+            return smtlib.script(self.space, self.shape, self._assumed)
+        return smtlib.Term(self.space).write(*self.shape)
+
+    def __str__(self) -> str:
+        return python.Expression(self.space).write(*self.shape)
+
+    def __repr__(self) -> str:
+        return f"<Rule: {self}>"
