@@ -9,5 +9,6 @@
 #[cfg(feature = "python")]
 mod bindings;
 pub mod exact;
+pub mod geometry;
 pub mod logic;
 pub mod watch;

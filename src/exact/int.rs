@@ -5,8 +5,11 @@ use std::fmt;
 use std::iter::{Product, Sum};
 use std::ops::{Add, AddAssign, Mul, MulAssign, Neg, Shl, Shr, Sub, SubAssign};
 
-use dashu_int::IBig;
-use dashu_int::ops::{BitTest, DivEuclid, Gcd, RemEuclid, UnsignedAbs};
+use dashu_int::ops::{DivEuclid, Gcd, RemEuclid};
+use dashu_int::{IBig, Sign, Word};
+use smallvec::SmallVec;
+
+use super::limbs;
 
 /// An exact integer.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -110,6 +113,40 @@ impl Int {
         self.with_big(IBig::to_le_bytes)
     }
 
+    /// Reads two's complement limbs.
+    #[inline]
+    pub(super) fn from_limbs(value: &[u64]) -> Self {
+        match limbs::bits(value) {
+            ..64 => Self(Small(value[0] as i64)),
+            bits => {
+                let bytes: SmallVec<[[u8; 8]; 16]> =
+                    value[..=bits / 64].iter().map(|limb| limb.to_le_bytes()).collect();
+                Self(Big(IBig::from_le_bytes(bytes.as_flattened())))
+            }
+        }
+    }
+
+    /// Writes two's complement limbs, of which there must be enough.
+    #[inline]
+    pub(super) fn write_limbs(&self, target: &mut [u64]) {
+        match &self.0 {
+            Small(value) => {
+                target.fill((value >> 63) as u64);
+                target[0] = *value as u64;
+            }
+            Big(value) => {
+                let (sign, words) = value.as_sign_words();
+                target.fill(0);
+                for (limb, words) in target.iter_mut().zip(words.chunks((64 / Word::BITS) as usize)) {
+                    *limb = words.iter().rfold(0, |high, &word| high << Word::BITS | u128::from(word)) as u64;
+                }
+                if sign == Sign::Negative {
+                    limbs::negate(target);
+                }
+            }
+        }
+    }
+
     /// Whether this is zero.
     #[inline]
     pub fn is_zero(&self) -> bool {
@@ -138,7 +175,10 @@ impl Int {
     pub fn bits(&self) -> usize {
         match &self.0 {
             Small(value) => (u64::BITS - value.unsigned_abs().leading_zeros()) as usize,
-            Big(value) => value.unsigned_abs().bit_len(),
+            Big(value) => {
+                let words = value.as_sign_words().1;
+                words.len() * Word::BITS as usize - words[words.len() - 1].leading_zeros() as usize
+            }
         }
     }
 
@@ -203,7 +243,9 @@ impl Ord for Int {
     fn cmp(&self, other: &Self) -> Ordering {
         match (&self.0, &other.0) {
             (Small(a), Small(b)) => a.cmp(b),
-            _ => self.with_big(|a| other.with_big(|b| a.cmp(b))),
+            (Big(a), Big(b)) => a.cmp(b),
+            (Big(a), Small(_)) => a.sign().cmp(&Sign::Positive).then(Ordering::Greater),
+            (Small(_), Big(b)) => Sign::Positive.cmp(&b.sign()).then(Ordering::Less),
         }
     }
 }

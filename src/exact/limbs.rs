@@ -1,0 +1,76 @@
+//! Two's complement integers of a fixed number of 64-bit limbs, least significant first.
+//!
+//! Arithmetic wraps, and never allocates. It is exact whenever the *result* fits.
+
+/// Whether the value is below zero.
+#[inline(always)]
+pub fn is_negative(x: &[u64]) -> bool {
+    x[x.len() - 1] >> 63 == 1
+}
+
+/// The limb that extends the value to the left.
+#[inline(always)]
+pub fn extension(x: &[u64]) -> u64 {
+    if is_negative(x) { u64::MAX } else { 0 }
+}
+
+/// The least `n` with `-2^n <= x < 2^n`.
+#[inline(always)]
+pub fn bits(x: &[u64]) -> usize {
+    let fill = extension(x);
+    x.iter().rposition(|&limb| limb != fill).map_or(0, |i| 64 * i + (x[i] ^ fill).ilog2() as usize + 1)
+}
+
+/// `x = -x`.
+#[inline(always)]
+pub fn negate(x: &mut [u64]) {
+    let mut carry = true;
+    for limb in x {
+        (*limb, carry) = (!*limb).overflowing_add(carry.into());
+    }
+}
+
+/// `total += x * factor`, over the length of `total`.
+#[inline(always)]
+fn add_scaled(total: &mut [u64], x: &[u64], factor: u64) {
+    let mut carry = 0;
+    for (sum, &limb) in total.iter_mut().zip(x) {
+        let wide = u128::from(limb) * u128::from(factor) + u128::from(*sum) + carry;
+        (*sum, carry) = (wide as u64, wide >> 64);
+    }
+}
+
+/// `total += x * y`. Zero limbs of `y` cost nothing.
+#[inline(always)]
+pub fn add_product(total: &mut [u64], x: &[u64], y: &[u64]) {
+    for (i, &factor) in y.iter().enumerate() {
+        if factor != 0 {
+            add_scaled(&mut total[i..], x, factor);
+        }
+    }
+}
+
+/// `target = x >> shift`, rounded down.
+#[inline(always)]
+pub fn shift_right(target: &mut [u64], x: &[u64], shift: usize) {
+    let limb = |i: usize| u128::from(x.get(i + shift / 64).copied().unwrap_or(extension(x)));
+    for (i, target) in target.iter_mut().enumerate() {
+        *target = ((limb(i + 1) << 64 | limb(i)) >> (shift % 64)) as u64;
+    }
+}
+
+/// The inverse of an odd limb, by Newton's iteration from the five bits that `3x ^ 2` gets right.
+#[inline(always)]
+pub fn invert(odd: u64) -> u64 {
+    (0..4).fold(odd.wrapping_mul(3) ^ 2, |x, _| x.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(x))))
+}
+
+/// `x = -x / odd` in wrapping arithmetic (Hensel's division); `inverse` inverts `odd[0]`.
+#[inline(always)]
+pub fn divide_negated(x: &mut [u64], odd: &[u64], inverse: u64) {
+    for i in 0..x.len() {
+        let digit = x[i].wrapping_mul(inverse).wrapping_neg();
+        add_scaled(&mut x[i..], odd, digit);
+        x[i] = digit;
+    }
+}

@@ -1,0 +1,4 @@
+//! Exact geometry of points and halfspaces.
+
+pub mod hyperplane;
+pub mod separation;
