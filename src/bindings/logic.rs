@@ -44,14 +44,18 @@ pub fn fit_formula(
     check: Option<Py<PyAny>>,
 ) -> PyResult<Formula> {
     if rows.len() != labels.len() || rows.iter().any(|row| row.len() != costs.len()) {
-        return Err(PyValueError::new_err("expected a label for each row, and a sign in each row for each cost"));
+        return Err(PyValueError::new_err(
+            "expected a label for each row, and a sign in each row for each cost",
+        ));
     }
     let rows: Vec<Bits> = rows.into_iter().map(Bits::from_iter).collect();
     let mut first = FxHashMap::default();
     for (index, row) in rows.iter().enumerate() {
         let twin = *first.entry(row).or_insert(index);
         if labels[twin] != labels[index] {
-            return Err(PyValueError::new_err(format!("rows {twin} and {index} have equal signs and different labels")));
+            return Err(PyValueError::new_err(format!(
+                "rows {twin} and {index} have equal signs and different labels"
+            )));
         }
     }
     let table = Table::from_rows(costs.len(), rows.iter().zip(labels));

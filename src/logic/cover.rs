@@ -71,7 +71,8 @@ impl Cover {
         let (mut terms, mut left, mut literals) = (Vec::new(), self.wanted.clone(), 0);
         while left.any() {
             watch.poll()?;
-            let options = left.ones().step_by(left.count().div_ceil(SEEDS)).map(|seed| self.grow(seed, &left));
+            let options =
+                left.ones().step_by(left.count().div_ceil(SEEDS)).map(|seed| self.grow(seed, &left));
             let (covered, term) = options
                 .map(|term| (self.covered(term.iter().copied(), &left), term))
                 .max_by_key(|(covered, term)| (covered.count(), std::cmp::Reverse(term.len())))
@@ -95,7 +96,8 @@ impl Cover {
             let before = purity(good.count(), bad_count);
             let gains = (0..self.rows_with.len()).filter_map(|atom| {
                 let literal = (atom, self.rows_with[atom][1].get(seed));
-                let still_bad = Some(bad.count_shared(self.rows(literal))).filter(|&left| left < bad_count)?;
+                let still_bad =
+                    Some(bad.count_shared(self.rows(literal))).filter(|&left| left < bad_count)?;
                 let still_good = good.count_shared(self.rows(literal));
                 Some((still_good as f64 * (purity(still_good, still_bad) - before), literal))
             });

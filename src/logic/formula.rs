@@ -88,7 +88,9 @@ impl Formula {
             Self::Literal(atom, sign) => signs.get(*atom) == *sign,
             Self::Node(Gate::And, operands) => operands.iter().all(|operand| operand.holds(signs)),
             Self::Node(Gate::Or, operands) => operands.iter().any(|operand| operand.holds(signs)),
-            Self::Node(Gate::Xor, operands) => operands.iter().fold(false, |odd, operand| odd ^ operand.holds(signs)),
+            Self::Node(Gate::Xor, operands) => {
+                operands.iter().fold(false, |odd, operand| odd ^ operand.holds(signs))
+            }
         }
     }
 
@@ -135,7 +137,9 @@ impl Formula {
         match self {
             Self::Constant(_) => self.clone(),
             Self::Literal(atom, sign) => image(*atom).equal_to(*sign),
-            Self::Node(gate, operands) => Self::join(*gate, operands.iter().map(|operand| operand.substitute(image))),
+            Self::Node(gate, operands) => {
+                Self::join(*gate, operands.iter().map(|operand| operand.substitute(image)))
+            }
         }
     }
 

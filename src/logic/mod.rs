@@ -27,7 +27,8 @@ pub fn fit(table: &Table, costs: &[f64], earlier: Option<&Formula>, watch: &Watc
         })
     });
     let covered = cover::shortest(&narrow, watch)?;
-    let best = regraft::shorten(&narrow, covered, earlier, watch)?.substitute(&|atom| Formula::atom(needed[atom]));
+    let best =
+        regraft::shorten(&narrow, covered, earlier, watch)?.substitute(&|atom| Formula::atom(needed[atom]));
     // An atom that others can stand in for may still be the one that makes the formula short.
     if best.leaves() > needed.len() && needed.len() < costs.len() {
         let wide = cover::shortest(table, watch)?;
@@ -81,7 +82,8 @@ mod tests {
         let mut rng = Pcg64Mcg::seed_from_u64(2);
         for atoms in (0..6).cycle().take(120) {
             let rows = 1usize << atoms;
-            let columns = (0..atoms).map(|atom| (0..rows).map(|row| row >> atom & 1 == 1).collect()).collect();
+            let columns =
+                (0..atoms).map(|atom| (0..rows).map(|row| row >> atom & 1 == 1).collect()).collect();
             let table = Table { columns, labels: random_columns(1, rows, &mut rng).remove(0) };
             let formula = fitted(&table);
             for place in 1..formula.places(&table.columns, rows).len() {

@@ -22,8 +22,9 @@ impl Formula {
         self.collect_values(columns, rows, None, &mut places, &mut ends);
         for parent in 0..places.len() {
             let Self::Node(gate, _) = places[parent].formula else { continue };
-            let operands =
-                || std::iter::successors(Some(parent + 1), |&at| Some(ends[at]).filter(|&at| at < ends[parent]));
+            let operands = || {
+                std::iter::successors(Some(parent + 1), |&at| Some(ends[at]).filter(|&at| at < ends[parent]))
+            };
             // An operand of `and` or `or` decides a row unless another one settles the gate there.
             let (mut once, mut twice) = (Bits::filled(rows, false), Bits::filled(rows, false));
             for operand in operands().filter(|_| *gate != Gate::Xor) {
@@ -48,7 +49,12 @@ impl Formula {
         ends: &mut Vec<usize>,
     ) {
         let at = places.len();
-        places.push(Place { formula: self, value: Bits::default(), decides: Bits::filled(rows, true), under });
+        places.push(Place {
+            formula: self,
+            value: Bits::default(),
+            decides: Bits::filled(rows, true),
+            under,
+        });
         ends.push(0);
         places[at].value = match self {
             Self::Node(gate, operands) => {

@@ -98,7 +98,8 @@ impl Search<'_> {
             let elsewhere = wrong.count() - wrong.count_shared(&place.decides);
             // Decided rows by the value that they need here, the stock's value and the branch's value.
             let needs_true = &place.value ^ &wrong;
-            let counts = [false, true].map(|need| tally(&(needs_true.equal_to(need) & &place.decides), &place.value, &scion));
+            let counts = [false, true]
+                .map(|need| tally(&(needs_true.equal_to(need) & &place.decides), &place.value, &scion));
             let errors_of = |gate: &dyn Fn(bool, bool) -> bool| {
                 let cell = |i: usize| counts[usize::from(!gate(i & 2 != 0, i & 1 != 0))][i];
                 elsewhere + (0..4).map(cell).sum::<usize>()
@@ -106,7 +107,9 @@ impl Search<'_> {
             for code in 0..10 {
                 let signs @ [left, right, whole] = [code & 4 == 0, code & 2 == 0, code & 1 == 0];
                 let gate = if code < 8 { Gate::And } else { Gate::Xor };
-                let errors = errors_of(&|a, b| if code < 8 { (a == left && b == right) == whole } else { (a ^ b) == whole });
+                let errors = errors_of(&|a, b| {
+                    if code < 8 { (a == left && b == right) == whole } else { (a ^ b) == whole }
+                });
                 let floor = errors as f64 + if code < 8 { 0.0 } else { 0.3 };
                 if floor - 8.0 * heat < best.0 {
                     let score = floor + (heat + 1e-3) * self.rng.sample::<f64, _>(rand_distr::Exp1).ln();
@@ -117,7 +120,9 @@ impl Search<'_> {
             }
         }
         let (_, errors, index, gate, [left, right, whole]) = best;
-        let joined = |node: Formula| Formula::join(gate, [node.equal_to(left), branch.equal_to(right)]).equal_to(whole);
+        let joined = |node: Formula| {
+            Formula::join(gate, [node.equal_to(left), branch.equal_to(right)]).equal_to(whole)
+        };
         (stock.replace(index, joined), errors)
     }
 }
@@ -130,13 +135,18 @@ fn tally(rows: &Bits, high: &Bits, low: &Bits) -> [usize; 4] {
 }
 
 /// The formula with only the literals whose atom and place are chosen, if any is.
-fn keep_leaves(formula: &Formula, place: &mut usize, chosen: &impl Fn(usize, usize) -> bool) -> Option<Formula> {
+fn keep_leaves(
+    formula: &Formula,
+    place: &mut usize,
+    chosen: &impl Fn(usize, usize) -> bool,
+) -> Option<Formula> {
     *place += 1;
     match formula {
         Formula::Constant(_) => None,
         Formula::Literal(atom, _) => chosen(*atom, *place - 1).then(|| formula.clone()),
         Formula::Node(gate, operands) => {
-            let kept: Vec<_> = operands.iter().filter_map(|operand| keep_leaves(operand, place, chosen)).collect();
+            let kept: Vec<_> =
+                operands.iter().filter_map(|operand| keep_leaves(operand, place, chosen)).collect();
             (!kept.is_empty()).then(|| Formula::join(*gate, kept))
         }
     }
@@ -147,13 +157,23 @@ fn without_needless_xor(formula: Formula, table: &Table) -> Formula {
     let places = formula.places(&table.columns, table.rows());
     for (index, place) in places.iter().enumerate() {
         let Formula::Node(Gate::Xor, operands) = place.formula else { continue };
-        let values: Vec<_> = operands.iter().map(|operand| operand.evaluate(&table.columns, table.rows())).collect();
+        let values: Vec<_> =
+            operands.iter().map(|operand| operand.evaluate(&table.columns, table.rows())).collect();
         for (i, j) in (0..operands.len()).flat_map(|j| (0..j).map(move |i| (i, j))) {
-            if let Some(unseen) = tally(&place.decides, &values[i], &values[j]).iter().position(|&count| count == 0) {
+            if let Some(unseen) =
+                tally(&place.decides, &values[i], &values[j]).iter().position(|&count| count == 0)
+            {
                 // The diagonal of the unseen cell shrinks to its opposite corner.
                 let (a, b) = (unseen & 2 == 0, unseen & 1 == 0);
-                let corner = Formula::join(Gate::And, [operands[i].clone().equal_to(a), operands[j].clone().equal_to(b)]);
-                let rest = operands.iter().enumerate().filter(|&(k, _)| k != i && k != j).map(|(_, other)| other.clone());
+                let corner = Formula::join(
+                    Gate::And,
+                    [operands[i].clone().equal_to(a), operands[j].clone().equal_to(b)],
+                );
+                let rest = operands
+                    .iter()
+                    .enumerate()
+                    .filter(|&(k, _)| k != i && k != j)
+                    .map(|(_, other)| other.clone());
                 let plainer = Formula::join(Gate::Xor, rest.chain([corner.equal_to(a != b)]));
                 return without_needless_xor(formula.replace(index, |_| plainer), table);
             }

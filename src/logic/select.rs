@@ -21,11 +21,14 @@ pub fn few_atoms(table: &Table, costs: &[f64], watch: &Watch) -> Watched<Vec<usi
 /// Drops atoms, dearest first. Rows are compared by hash: a collision can only keep an atom.
 fn drop_spare(table: &Table, mut atoms: Vec<usize>, costs: &[f64], watch: &Watch) -> Watched<Vec<usize>> {
     let keys: Vec<u64> = Pcg64Mcg::seed_from_u64(0).random_iter().take(costs.len()).collect();
-    let toggle = |hashes: &mut [u64], atom: usize| table.columns[atom].ones().for_each(|row| hashes[row] ^= keys[atom]);
+    let toggle = |hashes: &mut [u64], atom: usize| {
+        table.columns[atom].ones().for_each(|row| hashes[row] ^= keys[atom])
+    };
     let mut hashes = vec![0; table.rows()];
     atoms.iter().for_each(|&atom| toggle(&mut hashes, atom));
     atoms.sort_by(|&a, &b| costs[b].total_cmp(&costs[a]));
-    let (negatives, mut positives, mut kept) = (table.labels.equal_to(false), FxHashSet::default(), Vec::new());
+    let (negatives, mut positives, mut kept) =
+        (table.labels.equal_to(false), FxHashSet::default(), Vec::new());
     for atom in atoms {
         watch.poll()?;
         toggle(&mut hashes, atom);
@@ -53,8 +56,10 @@ fn grow(table: &Table, costs: &[f64], watch: &Watch) -> Watched<Vec<usize>> {
             watch.poll()?;
             let (mut doubt, mut splits) = (0.0, false);
             for side in &sides {
-                let [positive, negative] = side.each_ref().map(|rows| (rows.count_shared(column), rows.count()));
-                let (held, rest) = ([positive.0, negative.0], [positive.1 - positive.0, negative.1 - negative.0]);
+                let [positive, negative] =
+                    side.each_ref().map(|rows| (rows.count_shared(column), rows.count()));
+                let (held, rest) =
+                    ([positive.0, negative.0], [positive.1 - positive.0, negative.1 - negative.0]);
                 splits |= held != [0, 0] && rest != [0, 0];
                 doubt += ((held[0] * held[1]) as f64).sqrt() + ((rest[0] * rest[1]) as f64).sqrt();
             }
@@ -64,7 +69,8 @@ fn grow(table: &Table, costs: &[f64], watch: &Watch) -> Watched<Vec<usize>> {
         }
         let Some((_, atom)) = best else { break };
         let column = &table.columns[atom];
-        groups = groups.iter().flat_map(|rows| [rows & column, !column.clone() & rows]).filter(mixed).collect();
+        groups =
+            groups.iter().flat_map(|rows| [rows & column, !column.clone() & rows]).filter(mixed).collect();
         atoms.push(atom);
     }
     Ok(atoms)
