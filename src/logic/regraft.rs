@@ -78,7 +78,7 @@ impl Search<'_> {
                 Some(gate) => gate.neutral(),
             };
             let stock = formula.replace(index, |_| Formula::Constant(filler));
-            let heat = if step % cycle >= cycle - 6 { 2.0 } else { 0.12 };
+            let heat = if step % cycle >= cycle - 6 { 2.0 } else { 0.05 };
             drop(places);
             (formula, errors) = self.graft(&stock, branch, heat * (errors as f64 + 1.0).sqrt() * 2.0);
             if errors < best.0 {
