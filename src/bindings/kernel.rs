@@ -16,7 +16,9 @@ type Pair = (Vec<Int>, Int);
 
 fn require_length(rows: &Rows, length: usize) -> PyResult<()> {
     match rows.iter().position(|row| row.len() != length) {
-        Some(i) => Err(PyValueError::new_err(format!("row {i} has {} entries; expected {length}", rows[i].len()))),
+        Some(i) => {
+            Err(PyValueError::new_err(format!("row {i} has {} entries; expected {length}", rows[i].len())))
+        }
         None => Ok(()),
     }
 }
@@ -79,7 +81,8 @@ fn minimize_linear(
     if normals.len() != bounds.len() {
         return Err(PyValueError::new_err(format!("{} normals have {} bounds", normals.len(), bounds.len())));
     }
-    let system: Vec<_> = normals.into_iter().zip(bounds).map(|(normal, bound)| Inequality { normal, bound }).collect();
+    let system: Vec<_> =
+        normals.into_iter().zip(bounds).map(|(normal, bound)| Inequality { normal, bound }).collect();
     let pair = |Point { numerators, denominator }| Some((numerators, denominator));
     Ok(match detached(py, check.as_ref(), |watch, _| simplex::minimize(&objective, &system, watch))? {
         Outcome::Optimal { point, basis } => (pair(point), Some(basis)),
@@ -103,7 +106,9 @@ fn separate(
         return Err(PyValueError::new_err(format!("{} points have {} labels", points.len(), labels.len())));
     }
     let strictness = if strict { Strictness::Strict } else { Strictness::NonStrict };
-    let separation = detached(py, check.as_ref(), |watch, _| separation::separate(&points, &labels, dimension, strictness, watch))?;
+    let separation = detached(py, check.as_ref(), |watch, _| {
+        separation::separate(&points, &labels, dimension, strictness, watch)
+    })?;
     Ok(match separation {
         Separation::Witness(Hyperplane { normal, offset }) => (Some((normal, offset)), None),
         Separation::Certificate(weights) => (None, Some(weights)),

@@ -2,6 +2,7 @@
 
 mod convert;
 mod detached;
+mod kernel;
 mod logic;
 
 use pyo3::prelude::*;
@@ -11,5 +12,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("DEBUG_BUILD", cfg!(debug_assertions))?;
     module.add_function(wrap_pyfunction!(logic::fit_formula, module)?)?;
+    kernel::register(module)?;
     Ok(())
 }
