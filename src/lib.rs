@@ -8,6 +8,7 @@
 
 #[cfg(feature = "python")]
 mod bindings;
+pub mod cells;
 pub mod exact;
 pub mod geometry;
 pub mod logic;

@@ -1,5 +1,6 @@
 //! The private module `facetry._core`: the only code that knows Python.
 
+mod cells;
 mod convert;
 mod detached;
 mod kernel;
@@ -9,6 +10,8 @@ use pyo3::prelude::*;
 
 #[pymodule]
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<cells::PyCells>()?;
+    module.add_function(wrap_pyfunction!(cells::split_columns, module)?)?;
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("DEBUG_BUILD", cfg!(debug_assertions))?;
     module.add_function(wrap_pyfunction!(logic::fit_formula, module)?)?;

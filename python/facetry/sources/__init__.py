@@ -1,0 +1,1 @@
+"""What users bring: formulas, tables, models and programs."""

@@ -1,0 +1,68 @@
+"""The rows of a delimited text file or a workbook."""
+
+import csv
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TextIO
+
+from facetry.errors import InputError
+from facetry.sources.tables.layout import Grid, find_grid
+from facetry.sources.tables.table import check_size
+
+MAX_FILE_BYTES = 2**30
+SEPARATORS = [",", ";", "\t", "|"]
+_DIALECT_SAMPLE = 8_000
+
+
+def read_text(path: Path) -> tuple[Grid, str]:
+    """The table in a text file, and its separator."""
+    import charset_normalizer
+    import clevercsv
+
+    match = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252", "ascii"]).best()
+    if match is None:
+        raise InputError("the file is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
+    sample = str(match)[:_DIALECT_SAMPLE].replace("\0", "")
+    dialect = clevercsv.Detector().detect(sample, delimiters=SEPARATORS) if sample.strip() else None
+    separator = (dialect and dialect.delimiter) or ","
+    with path.open(encoding="utf-8-sig" if match.encoding == "utf_8" else match.encoding, newline="") as file:
+        return find_grid(_records(file, separator)), separator
+
+
+def _records(file: TextIO, separator: str) -> Iterator[list[str]]:
+    done = 0
+    try:
+        # Without `strict`, a quote left open would swallow the rest of the file.
+        for record in csv.reader(file, delimiter=separator, skipinitialspace=True, strict=True):
+            done += 1
+            yield record
+    except csv.Error as error:
+        raise InputError(f"row {done + 1} cannot be split into cells; check its quotes ({error})") from None
+
+
+def read_workbook(path: Path, sheet: str | None) -> Grid:
+    """The table on the named sheet, or else on the visible sheet with the most cells."""
+    import python_calamine as calamine
+
+    try:
+        with calamine.CalamineWorkbook.from_path(path) as book:
+            if sheet is not None and sheet not in book.sheet_names:
+                raise InputError(f"the workbook has no sheet {sheet!r}; its sheets are {book.sheet_names}")
+            visible = [s.name for s in book.sheets_metadata if s.visible == calamine.SheetVisibleEnum.Visible]
+            names = visible if sheet is None else [sheet]
+            sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
+            chosen = max(sheets, key=lambda sheet: sheet.height * sheet.width)
+            check_size(chosen.total_height, chosen.total_width)
+            values = chosen.to_python(skip_empty_area=False)
+    except calamine.CalamineError as error:
+        raise InputError(f"the file is not a readable workbook ({error})") from None
+    grid = find_grid([_as_shown(value) for value in row] for row in values)
+    return replace(grid, notes=[f"Read the sheet {chosen.name!r}."] * (len(sheets) > 1) + grid.notes)
+
+
+def _as_shown(value: object) -> str:
+    if not isinstance(value, float):
+        return str(value)
+    # A spreadsheet keeps 15 digits; the rest is what binary arithmetic left over.
+    return str(int(value)) if value.is_integer() and abs(value) <= 2**53 else f"{value:.15g}"

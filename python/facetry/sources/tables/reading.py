@@ -1,0 +1,83 @@
+"""Turns a path or a data frame into a table."""
+
+import os
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+from facetry._core import Cells
+from facetry.errors import InputError
+from facetry.sources.tables.columns import Column, notations
+from facetry.sources.tables.files import MAX_FILE_BYTES, read_text, read_workbook
+from facetry.sources.tables.frames import read_frame
+from facetry.sources.tables.layout import Grid
+from facetry.sources.tables.spelling import tidy
+from facetry.sources.tables.table import Table
+
+_TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat")
+_WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+
+
+def is_table_file(path: str | os.PathLike[str]) -> bool:
+    """Whether the name ends as a table's does."""
+    return Path(path).suffix.lower() in _TEXT_SUFFIXES + _WORKBOOK_SUFFIXES
+
+
+def read_table(source: object, *, sheet: str | None = None, decimal: str | None = None) -> Table:
+    """Reads a text file, a workbook or a data frame.
+
+    `sheet` names a workbook's sheet. `decimal` is "." or ",", for columns that can be read either way.
+    """
+    if decimal not in (None, ".", ","):
+        raise InputError(f"decimal must be '.' or ',', not {decimal!r}")
+    if not isinstance(source, str | os.PathLike):
+        return _interpret(read_frame(source), decimal, ",")
+    path = Path(source)
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise InputError(f"the file is larger than the limit of {MAX_FILE_BYTES:,} bytes")
+        if path.suffix.lower() in _WORKBOOK_SUFFIXES:
+            return _interpret(read_workbook(path, sheet), decimal, None)
+        grid, separator = read_text(path)
+        return _interpret(grid, decimal, separator)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror or error}") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _interpret(grid: Grid, decimal: str | None, separator: str | None) -> Table:
+    named = [
+        (tidy(name) or f"unnamed {index + 1}", cells)
+        for index, (name, cells) in enumerate(zip(grid.names, grid.columns, strict=True))
+        if tidy(name) or any(text.strip() for text in cells.distinct()[0])
+    ]
+    name, count = Counter(name for name, _ in named).most_common(1)[0]
+    if count > 1:
+        raise InputError(f"{count} columns are named {name!r}; the header row must give each its own name")
+
+    options = [notations(cells) for _, cells in named]
+    marks = {decimal == ","} if decimal else {fits[0].comma for fits in options if len(fits) == 1}
+    columns, notes = [], list(grid.notes)
+    for (name, cells), fits in zip(named, options, strict=True):
+        notation = fits[0] if fits else None
+        if len(fits) == 2 and (row := _first_ambiguous(cells, fits[0].unit)) is not None:
+            if len(marks) != 1 and (separator == ";" or (separator != "," and "," in cells[row])):
+                raise InputError(
+                    f"the mark in {cells[row]!r} (row {grid.rows[row]}, column {name!r}) may stand for "
+                    "decimals or thousands; give the decimal mark with decimal= or --decimal"
+                )
+            notation = fits[marks == {True}]
+            if ("." if notation.comma else ",") in cells[row]:
+                notes.append(f"Read {cells[row]!r} in column {name!r} as thousands.")
+        if notation and notation.unit:
+            notes.append(f"Column {name!r} is in {notation.unit}.")
+        columns.append(Column(name, cells, grid.rows, notation))
+    return Table(tuple(columns), tuple(notes))
+
+
+def _first_ambiguous(cells: Cells, unit: str) -> int | None:
+    """The first row, if any, whose number depends on the decimal mark."""
+    differs = np.abs(cells.numbers(False, unit)[0] - cells.numbers(True, unit)[0]) > 0
+    return int(differs.argmax()) if differs.any() else None
