@@ -53,9 +53,15 @@ pub fn add_product(total: &mut [u64], x: &[u64], y: &[u64]) {
 /// `target = x >> shift`, rounded down.
 #[inline(always)]
 pub fn shift_right(target: &mut [u64], x: &[u64], shift: usize) {
-    let limb = |i: usize| u128::from(x.get(i + shift / 64).copied().unwrap_or(extension(x)));
-    for (i, target) in target.iter_mut().enumerate() {
-        *target = ((limb(i + 1) << 64 | limb(i)) >> (shift % 64)) as u64;
+    let fill = extension(x);
+    let mut high = fill;
+    for (target, &low) in target.iter_mut().zip(x).rev() {
+        *target = ((u128::from(high) << 64 | u128::from(low)) >> (shift % 64)) as u64;
+        high = low;
+    }
+    if shift >= 64 {
+        target.copy_within(shift / 64.., 0);
+        target[x.len() - shift / 64..].fill(fill);
     }
 }
 

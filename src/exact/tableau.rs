@@ -89,27 +89,28 @@ impl Tableau {
     /// A bound on the bits of the entries in a block.
     fn bits(&self, rows: Range<usize>, columns: Range<usize>) -> usize {
         let width = self.width;
-        unrolled!(width, {
-            let mut most = 0;
-            for i in rows {
-                let start = self.place(i, columns.start, width).start;
-                for entry in self.limbs[start..start + columns.len() * width].chunks_exact(width) {
-                    most = most.max(limbs::bits(entry));
+        let in_limb = |k: usize| {
+            let mut used = 0;
+            for i in rows.clone() {
+                let row = &self.limbs[self.place(i, columns.start, width).start..];
+                for j in 0..columns.len() {
+                    let entry = &row[j * width..][..width];
+                    used |= entry[k] ^ limbs::extension(entry);
                 }
             }
-            most
-        })
+            used.checked_ilog2().map(|top| 64 * k + top as usize + 1)
+        };
+        (0..width).rev().find_map(in_limb).unwrap_or(0)
     }
 
     /// Makes room for absolute values below `2^bits`.
     fn reserve(&mut self, bits: usize) {
         let width = bits / 64 + 1;
         if width > self.width {
-            let mut wider = Vec::with_capacity(self.limbs.len() / self.width * width);
-            for entry in self.limbs.chunks_exact(self.width) {
-                wider.extend(
-                    entry.iter().copied().chain(std::iter::repeat(limbs::extension(entry))).take(width),
-                );
+            let mut wider = vec![0; self.limbs.len() / self.width * width];
+            for (entry, slot) in self.limbs.chunks_exact(self.width).zip(wider.chunks_exact_mut(width)) {
+                let fill = limbs::extension(entry);
+                slot.iter_mut().enumerate().for_each(|(k, limb)| *limb = *entry.get(k).unwrap_or(&fill));
             }
             (self.limbs, self.width) = (wider, width);
         }

@@ -44,7 +44,7 @@ pub fn content(a: &[Int]) -> Int {
 /// The vector with the same direction and coprime entries.
 pub fn primitive(a: &[Int]) -> Vec<Int> {
     let divisor = content(a).max(Int::ONE);
-    a.iter().map(|x| x.div_euclid(&divisor)).collect()
+    if divisor == Int::ONE { a.to_vec() } else { a.iter().map(|x| x.div_euclid(&divisor)).collect() }
 }
 
 /// The rows of the identity matrix.
