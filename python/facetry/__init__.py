@@ -11,6 +11,7 @@ from facetry.errors import (
     TeacherError,
     Undecided,
 )
+from facetry.learners import Queries, Result, learn
 from facetry.rules import Atom, Rule
 from facetry.space import Space
 
@@ -22,9 +23,12 @@ __all__ = [
     "InputTypeError",
     "OracleError",
     "OutsideSpaceError",
+    "Queries",
+    "Result",
     "Rule",
     "Space",
     "TeacherError",
     "Undecided",
     "__version__",
+    "learn",
 ]

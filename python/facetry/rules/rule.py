@@ -114,6 +114,10 @@ class Rule:
         """The label of a point given as codes, unchecked."""
         return bool(evaluate(self.formula, [holds(comparison, codes) for comparison in self.comparisons]))
 
+    def holds_on(self, codes: NDArray[Any]) -> NDArray[np.bool_]:
+        """The labels of a (count, d) array of codes, unchecked."""
+        return self._labels(list(codes.astype(object).T))
+
     def predict(self, points: Any) -> NDArray[np.bool_]:
         """The labels of rows, a (count, d) array or a data frame; exact at any magnitude."""
         columns = [column.astype(object) for column in encode_columns(self.space, points)]

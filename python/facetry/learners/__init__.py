@@ -1,0 +1,6 @@
+"""Learning a rule by queries: one loop, and the engines that plug into it."""
+
+from facetry.learners.learn import learn
+from facetry.learners.result import Queries, Result
+
+__all__ = ["Queries", "Result", "learn"]

@@ -1,0 +1,39 @@
+"""What the query loop needs of an engine. Engines see only codes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol, TypeAlias
+
+from facetry.rules import Shape
+from facetry.space import Codes, Space
+
+Ask: TypeAlias = Callable[[Sequence[Codes]], list[bool]]
+
+
+class Engine(Protocol):
+    """An engine that gives up raises `Stop` with its reason."""
+
+    def tell(self, point: Codes, label: bool, /) -> None:
+        """Takes an example, or a counterexample to the last proposal."""
+
+    def propose(self, ask: Ask, check: Callable[[], None], /) -> Shape:
+        """The next hypothesis.
+
+        `ask` labels points, if the run has an oracle. `check` must be called many times a second.
+        Either may raise, after which `best` must still work.
+        """
+
+    def best(self) -> Shape:
+        """The best hypothesis so far, at once."""
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What an engine is built from."""
+
+    space: Space
+    degree: int
+    seed: int
+    has_oracle: bool
+    #: Whether rules are checked by sampling only, which finds no thin set.
+    alone: bool

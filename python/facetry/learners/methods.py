@@ -1,0 +1,36 @@
+"""The engine behind each `method` of `learn`."""
+
+from collections.abc import Callable
+
+from facetry import _core
+from facetry.errors import InputError
+from facetry.learners.engine import Ask, Engine, Setting
+from facetry.oracles.budget import Stop
+from facetry.rules import Shape
+
+
+class Probing:
+    """Finds each boundary with the oracle."""
+
+    def __init__(self, setting: Setting) -> None:
+        try:
+            self._prober = _core.Prober(setting.space.bounds, setting.degree, setting.seed, setting.alone)  # type: ignore[attr-defined, unused-ignore]
+        except ValueError as error:
+            raise InputError(str(error)) from None
+        self.tell, self.best = self._prober.tell, self._prober.best
+
+    def propose(self, ask: Ask, check: Callable[[], None]) -> Shape:
+        try:
+            shape: Shape = self._prober.propose(ask, check)
+        except _core.TooComplex as error:  # type: ignore[attr-defined, unused-ignore]
+            raise Stop(f"no short rule fits the answers ({error})") from None
+        return shape
+
+
+def _automatic(setting: Setting) -> Engine:
+    if not setting.has_oracle:
+        raise InputError("method='auto' needs an oracle")
+    return Probing(setting)
+
+
+METHODS: dict[str, Callable[[Setting], Engine]] = {"auto": _automatic}

@@ -1,0 +1,38 @@
+"""What a run returns."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from facetry.rules import Rule
+
+
+@dataclass(frozen=True)
+class Queries:
+    """What a run asked."""
+
+    #: Points given to the oracle, re-checks included.
+    membership: int = 0
+    #: Rules given to the teacher or checked against the oracle, the accepted one included.
+    equivalence: int = 0
+    #: Points asked a second time to catch an unsteady oracle.
+    rechecks: int = 0
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """A rule, how sure it is, and why."""
+
+    rule: Rule
+    status: Literal["proved", "sampled", "fitted", "stopped"]
+    #: What was checked, and on which domain.
+    evidence: str
+    queries: Queries = field(default_factory=Queries)
+    #: For `sampled`: the rule is wrong on less than this share of random points, with this confidence.
+    error_bound: float | None = None
+    confidence: float | None = None
+
+    def __str__(self) -> str:
+        return f"{self.rule}\n{self.status}: {self.evidence}"
+
+    def __repr__(self) -> str:
+        return f"<Result, {self.status}: {self.rule}>"

@@ -1,0 +1,69 @@
+"""What a run may spend, and what it has spent."""
+
+import math
+from collections.abc import Callable
+from time import monotonic
+
+#: Seconds between reports of progress, and before the first.
+_REPORT_PERIOD = 0.5
+
+
+class Stop(Exception):
+    """Ends a run as `stopped`. The message is the reason, as a clause."""
+
+
+class Budget:
+    """Counts oracle calls and equivalence queries, and watches the clock."""
+
+    def __init__(
+        self,
+        *,
+        timeout: float | None = None,
+        max_calls: int | None = None,
+        max_queries: int | None = None,
+        report: Callable[["Budget"], None] | None = None,
+    ) -> None:
+        self.calls = 0
+        self.queries = 0
+        self.max_calls = math.inf if max_calls is None else max_calls
+        self._max_queries = math.inf if max_queries is None else max_queries
+        self._timeout = math.inf if timeout is None else timeout
+        self._report = report
+        self._started = monotonic()
+        self._set_alarm()
+
+    @property
+    def elapsed(self) -> float:
+        """Seconds since the run began."""
+        return monotonic() - self._started
+
+    def check(self) -> None:
+        """Raises `Stop` past the deadline, and reports progress when that is due."""
+        if monotonic() < self._alarm:
+            return
+        if self.elapsed >= self._timeout:
+            raise Stop(f"the time limit of {self._timeout:g} s ran out")
+        if self._report is not None:
+            self._report(self)
+        self._set_alarm()
+
+    def take_calls(self, wanted: int) -> int:
+        """Counts as many of the wanted oracle calls as are left, and returns that number. Raises `Stop` at none."""
+        self.check()
+        if self.calls + wanted > self.max_calls:
+            wanted = int(self.max_calls) - self.calls
+            if not wanted:
+                raise Stop(f"the limit of {self.calls:,} oracle calls was reached")
+        self.calls += wanted
+        return wanted
+
+    def take_query(self) -> None:
+        """Counts an equivalence query, or raises `Stop`."""
+        self.check()
+        if self.queries >= self._max_queries:
+            raise Stop(f"the limit of {self.queries:,} equivalence queries was reached")
+        self.queries += 1
+
+    def _set_alarm(self) -> None:
+        next_report = math.inf if self._report is None else monotonic() + _REPORT_PERIOD
+        self._alarm = min(self._started + self._timeout, next_report)

@@ -1,0 +1,68 @@
+"""Reads an oracle's answers as true or false."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from facetry import exact
+from facetry.exact import shown
+
+_UNDERSTOOD = {"true": True, "yes": True, 1: True, "false": False, "no": False, 0: False}
+
+
+class NotALabel(Exception):
+    """An answer cannot be read. The message completes "the oracle returned ..."."""
+
+
+def _meaning(answer: Any) -> Any:
+    """One key for the spellings of a label: "1", 1 and 1.0, or "Yes" and "yes"."""
+    number = exact.number(answer)
+    if number is not None:
+        return number
+    return answer.strip().casefold() if isinstance(answer, str) else answer
+
+
+class Labels(dict[Any, bool]):
+    """`labels[answer]` is whether the answer counts as true. Its keys are the answers seen so far.
+
+    Without `positive`, only yes/no, true/false and 1/0 are labels. With it, every other answer is false.
+    """
+
+    def __init__(self, positive: Any = None) -> None:
+        self.positive = positive
+        meaning = _meaning(positive)
+        # The command line gives "true" as text, for an oracle that returns True.
+        self._positive = {"true": 1, "false": 0}.get(meaning, meaning) if isinstance(meaning, str) else meaning
+
+    def read(self, answer: Any) -> bool:
+        """Whether the answer counts as true. Raises `NotALabel`."""
+        try:
+            return self[answer]
+        except TypeError:
+            if isinstance(answer, np.ndarray) and answer.size == 1:
+                return self.read(answer.item())
+            raise NotALabel(f"{shown(answer)}, which is not a label") from None
+
+    def __missing__(self, answer: Any) -> bool:
+        if answer is None or (isinstance(answer, float | np.floating) and math.isnan(answer)):
+            raise NotALabel(f"{shown(answer)}, which is not a label")
+        meaning = _meaning(answer)
+        if self.positive is not None:
+            label = bool(meaning in (self._positive, _meaning(self.positive)))
+        elif meaning in _UNDERSTOOD:
+            label = _UNDERSTOOD[meaning]
+        else:
+            raise NotALabel(
+                f"{shown(answer)}, which is not true/false, yes/no or 1/0 (positive= names the label that counts as true)"
+            )
+        self[answer] = label
+        return label
+
+    def choice(self) -> str:
+        """A sentence that says which label counted as true; empty if the answers were Booleans."""
+        if self.positive is not None:
+            unmet = "" if any(self.values()) or not self else f"; the oracle gave only {shown(list(self))}"
+            return f"The label {shown(self.positive)} counts as true{unmet}."
+        named = [answer for answer, label in self.items() if label and not isinstance(answer, bool | np.bool_)]
+        return f"The label {shown(named[0])} counts as true." if named else ""
