@@ -38,4 +38,6 @@ def generator(rng: Any) -> np.random.Generator:
     try:
         return np.random.default_rng(rng)
     except (TypeError, ValueError):
-        raise InputError(f"rng is {shown(rng)}; expected an integer of at least 0 or a numpy Generator") from None
+        raise InputError(
+            f"rng is {shown(rng)}; expected an integer of at least 0 or a numpy Generator"
+        ) from None

@@ -4,10 +4,9 @@ import itertools
 import time
 from collections import Counter
 
+import facetry as ft
 import numpy as np
 import pytest
-
-import facetry as ft
 from facetry.oracles import checks
 from facetry.space import sampling
 
@@ -25,7 +24,9 @@ class Threshold:
         self.below, self.above = setting.space.bounds[0][0] - 1, setting.space.bounds[0][1] + 1
 
     def tell(self, point, label):
-        self.below, self.above = (self.below, min(self.above, point[0])) if label else (max(self.below, point[0]), self.above)
+        self.below, self.above = (
+            (self.below, min(self.above, point[0])) if label else (max(self.below, point[0]), self.above)
+        )
 
     def propose(self, ask, check):
         for x in range(self.extra):
@@ -109,7 +110,9 @@ def test_the_exhaustive_check_misses_no_point(low):
     space = {"x": (0, 300), "y": (low, low + 2)}
     for odd in [(0, low), (300, low + 2), (77, low + 1)]:
         engine = Fixed(None)
-        result = learn(lambda x, y, odd=odd: (x >= 200) != ((x, y) == odd), space, lambda _, e=engine: e, max_queries=1)
+        result = learn(
+            lambda x, y, odd=odd: (x >= 200) != ((x, y) == odd), space, lambda _, e=engine: e, max_queries=1
+        )
         assert result.status == "stopped" and engine.told == [(odd, odd[0] < 200)]
     assert "all 903 points" in learn(lambda x, y: x >= 200, space, Fixed).evidence
 
@@ -124,7 +127,9 @@ def test_sampled_bounds_hold_as_often_as_they_claim():
             return (points[:, 0] >= 200) & (points[:, 1] >= checks.ERROR_BOUND * 10**6 * 1.25)
 
     space = {"x": (0, 999), "y": (0, 10**6 - 1)}
-    statuses = Counter(learn(JustTooWrong(), space, Fixed, max_queries=1, rng=seed).status for seed in range(200))
+    statuses = Counter(
+        learn(JustTooWrong(), space, Fixed, max_queries=1, rng=seed).status for seed in range(200)
+    )
     assert 0 < statuses["sampled"] <= 200 * (1 - checks.CONFIDENCE)
 
 
@@ -135,11 +140,19 @@ def test_sampled_evidence_gives_bound_confidence_and_distribution():
 
 
 def test_samples_stay_in_the_space_and_spread_over_it():
-    space = ft.Space({"a": (-(10**30), 10**30), "b": (None, -7), "c": (5, None), "d": (None, None), "e": bool})
+    space = ft.Space(
+        {"a": (-(10**30), 10**30), "b": (None, -7), "c": (5, None), "d": (None, None), "e": bool}
+    )
     points = sampling.draw(space, np.random.default_rng(0), 2000).tolist()
     assert all(space.encode(point) == tuple(point) for point in points)
     a, b, c, d, _ = zip(*points, strict=True)
-    assert max(b) == -7 and min(c) == 5 and min(d) < -(2**62) and max(d) > 2**62 and 900 < sum(v > 0 for v in a) < 1100
+    assert (
+        max(b) == -7
+        and min(c) == 5
+        and min(d) < -(2**62)
+        and max(d) > 2**62
+        and 900 < sum(v > 0 for v in a) < 1100
+    )
 
 
 def test_one_label_is_not_a_finding():
@@ -188,7 +201,11 @@ def test_ctrl_c_propagates_with_the_best_rule():
     ("answer", "error", "message"),
     [
         (((500, 1), True), ft.TeacherError, r"\(x=500, y=1\).*no counterexample"),
-        (((500, 1), False), ft.InconsistentOracleError, r"\(x=500, y=1\) the teacher says False, but the oracle answered True"),
+        (
+            ((500, 1), False),
+            ft.InconsistentOracleError,
+            r"\(x=500, y=1\) the teacher says False, but the oracle answered True",
+        ),
         (((500, 6), False), ft.TeacherError, r"\(500, 6\).*y is 6"),
         (((500,), False), ft.TeacherError, "a value for each"),
         (((500, 1), "maybe"), ft.TeacherError, r"\(x=500, y=1\).*'maybe'"),
@@ -209,7 +226,9 @@ def test_a_teacher_that_contradicts_itself():
 
 def test_an_oracle_that_changes_its_mind_is_caught_on_a_short_run():
     calls = itertools.count()
-    with pytest.raises(ft.InconsistentOracleError, match=r"at \(x=\d+, y=0\) the oracle answered True and later False"):
+    with pytest.raises(
+        ft.InconsistentOracleError, match=r"at \(x=\d+, y=0\) the oracle answered True and later False"
+    ):
         learn(lambda x, y: next(calls) < 30 and x >= 123, teacher=teacher)
 
 

@@ -1,10 +1,9 @@
 import functools
 from decimal import Decimal
 
+import facetry as ft
 import numpy as np
 import pytest
-
-import facetry as ft
 from facetry.oracles.calling import BlackBox
 
 SPACE = ft.Space({"a": (0, 9), "b": (0, 9)})
@@ -45,7 +44,11 @@ def test_a_function_of_the_wrong_arity_is_refused():
 
 def test_decimals_are_exact_and_mix_with_floats():
     space = ft.Space({"price": (0, 1, "0.1")})
-    for function in (lambda p: p >= 0.3, lambda p: 0.1 + 0.9 * (p * 1) >= 0.37, lambda p: p >= Decimal("0.3")):
+    for function in (
+        lambda p: p >= 0.3,
+        lambda p: 0.1 + 0.9 * (p * 1) >= 0.37,
+        lambda p: p >= Decimal("0.3"),
+    ):
         assert BlackBox(function, space).labels([(2,), (3,)]) == [False, True]
 
 
@@ -72,7 +75,10 @@ def test_a_model_with_feature_names_gets_a_frame_in_its_own_order():
     model = Model()
     model.feature_names_in_ = np.array(["region", "age"], dtype=object)
     BlackBox(model, ft.Space({"age": (0, 99), "region": ["n", "s"]})).labels([(30, 1)])
-    assert [(name, list(model.given[name])) for name in model.given.columns] == [("region", ["s"]), ("age", [30])]
+    assert [(name, list(model.given[name])) for name in model.given.columns] == [
+        ("region", ["s"]),
+        ("age", [30]),
+    ]
     with pytest.raises(ft.InputError, match="fitted on region"):
         BlackBox(model, ft.Space({"age": (0, 99)}))
 
@@ -103,8 +109,13 @@ def test_an_answer_that_is_no_label_names_its_point(answer):
 
 
 def test_an_oracle_that_raises_names_its_point():
-    for oracle in (lambda a, b: 1 / (a - 6) > 0, Model(lambda points: [1 / (a - 6) > 0 for a, _ in points.tolist()])):
-        with pytest.raises(ft.OracleError, match=r"at \(a=6, b=3\) the oracle raised ZeroDivisionError") as caught:
+    for oracle in (
+        lambda a, b: 1 / (a - 6) > 0,
+        Model(lambda points: [1 / (a - 6) > 0 for a, _ in points.tolist()]),
+    ):
+        with pytest.raises(
+            ft.OracleError, match=r"at \(a=6, b=3\) the oracle raised ZeroDivisionError"
+        ) as caught:
             BlackBox(oracle, SPACE).labels([(a, 3) for a in range(10)])
         assert isinstance(caught.value.__cause__, ZeroDivisionError)
 

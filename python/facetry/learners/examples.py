@@ -14,13 +14,19 @@ from facetry.space import Codes, Space
 def labelled(examples: Any, witnessed: Witnessed, driver: Driver | None) -> Iterator[tuple[Codes, bool]]:
     """Each example with its label. All are read before the first is paid for."""
     claims = [_read(witnessed, entry) for entry in _entries(witnessed.space, examples)]
-    labels = {} if driver is None else dict(zip((p for p, _ in claims), driver.ask([p for p, _ in claims]), strict=True))
+    labels = (
+        {}
+        if driver is None
+        else dict(zip((p for p, _ in claims), driver.ask([p for p, _ in claims]), strict=True))
+    )
     for point, label in claims:
         if label is not None:
             witnessed.confirm(point, label, "an example")
             labels[point] = label
         elif driver is None:
-            raise InputError(f"with no oracle, the example {witnessed.space.show(point)} must be (point, label)")
+            raise InputError(
+                f"with no oracle, the example {witnessed.space.show(point)} must be (point, label)"
+            )
     yield from labels.items()
 
 

@@ -99,5 +99,7 @@ def _learnable(given: SpaceLike) -> Space:
         raise InputError("the space has no variables")
     for variable in space.variables:
         if isinstance(variable, Number) and variable.dense:
-            raise InputError(f"{variable.name} takes any number, but learning needs a step: (low, high, '0.01')")
+            raise InputError(
+                f"{variable.name} takes any number, but learning needs a step: (low, high, '0.01')"
+            )
     return space

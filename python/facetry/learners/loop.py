@@ -39,7 +39,9 @@ def run(
         for point, label in examples:
             engine.tell(point, label)
         while True:
-            rule = Rule.from_shape(space, engine.propose(_no_oracle if driver is None else driver.ask, budget.check))
+            rule = Rule.from_shape(
+                space, engine.propose(_no_oracle if driver is None else driver.ask, budget.check)
+            )
             budget.take_query()
             answer = check(rule)
             if isinstance(answer, Acceptance):
@@ -50,12 +52,16 @@ def run(
     except Stop as stop:
         return stopped(str(stop))
     except Undecided as doubt:
-        return stopped(f"a query could not be decided ({doubt})" if str(doubt) else "a query could not be decided")
+        return stopped(
+            f"a query could not be decided ({doubt})" if str(doubt) else "a query could not be decided"
+        )
     except KeyboardInterrupt as interrupt:
         interrupt.result = result = stopped("it was interrupted")  # type: ignore[attr-defined]
         interrupt.add_note(f"The best rule so far: {result.rule}")
         raise
-    return Result(rule, answer.status, explained(answer.evidence), queries(), answer.error_bound, answer.confidence)
+    return Result(
+        rule, answer.status, explained(answer.evidence), queries(), answer.error_bound, answer.confidence
+    )
 
 
 def _no_oracle(_points: Sequence[Codes]) -> list[bool]:

@@ -9,7 +9,7 @@ from facetry.oracles.budget import Budget
 
 @contextmanager
 def progress_line(wanted: bool | None) -> Iterator[Callable[[Budget], None] | None]:
-    """A budget's `report`, or None. Unless told, the line is shown on a terminal only. It is wiped at the end."""
+    """A budget's `report`, or None. By default only a terminal shows the line. It is wiped at the end."""
     stream = sys.stderr
     if stream is None or not (stream.isatty() if wanted is None else wanted):
         yield None
@@ -18,7 +18,7 @@ def progress_line(wanted: bool | None) -> Iterator[Callable[[Budget], None] | No
 
     def report(budget: Budget) -> None:
         nonlocal width
-        line = f"learning: {budget.elapsed:.0f} s, {budget.calls:,} oracle calls, {budget.queries:,} rules checked"
+        line = f"{budget.elapsed:.0f} s: {budget.calls:,} oracle calls, {budget.queries:,} rules checked"
         width = len(line)
         print(f"\r{line}", end="", file=stream, flush=True)
 

@@ -48,7 +48,7 @@ class Budget:
         self._set_alarm()
 
     def take_calls(self, wanted: int) -> int:
-        """Counts as many of the wanted oracle calls as are left, and returns that number. Raises `Stop` at none."""
+        """Counts and returns as many of the wanted oracle calls as are left, or raises `Stop`."""
         self.check()
         if self.calls + wanted > self.max_calls:
             wanted = int(self.max_calls) - self.calls

@@ -35,12 +35,16 @@ class BlackBox:
         elif callable(oracle):
             self._function = _in_order(oracle, space.names)
         else:
-            raise InputTypeError(f"the oracle must be a function or have a predict method, not {shown(oracle)}")
+            raise InputTypeError(
+                f"the oracle must be a function or have a predict method, not {shown(oracle)}"
+            )
 
     def label(self, point: Codes) -> bool:
         """The label of one point, from a function."""
         try:
-            answer = self._function(*(point if self.space.plain or self._raw else values.arguments(self.space, point)))
+            answer = self._function(
+                *(point if self.space.plain or self._raw else values.arguments(self.space, point))
+            )
             return self.reader.read(answer)
         except (OracleError, Undecided):
             raise
@@ -50,7 +54,9 @@ class BlackBox:
     def labels(self, points: Sequence[Codes] | Array) -> list[bool]:
         """The label of each point."""
         if not self.batched:
-            return [self.label(point) for point in (points.tolist() if isinstance(points, np.ndarray) else points)]
+            return [
+                self.label(point) for point in (points.tolist() if isinstance(points, np.ndarray) else points)
+            ]
         answers, read = self._answers(points), self.reader.read
         labels: list[bool] = []
         try:
@@ -77,7 +83,8 @@ class BlackBox:
         self._answers(points[: len(points) // 2])
         self._answers(points[len(points) // 2 :])
         raise OracleError(
-            f"the oracle raised {failure!r} on {len(points)} points from {self._show(points[0])} on, but on neither half"
+            f"the oracle raised {failure!r} on {len(points)} points from {self._show(points[0])} on,"
+            " but on neither half"
         ) from failure
 
     def _tabulator(self, features: Any) -> Callable[[Any], Any]:
@@ -89,7 +96,9 @@ class BlackBox:
             raise InputError(f"the model was fitted on {', '.join(absent)}, which the space does not have")
         library = next((name for name in ("pandas", "polars") if importlib.util.find_spec(name)), None)
         if library is None:
-            raise InputError("the model was fitted on named columns, so it needs pandas or polars to be installed")
+            raise InputError(
+                "the model was fitted on named columns, so it needs pandas or polars to be installed"
+            )
         frame = importlib.import_module(library).DataFrame
 
         def tabulate(points: Any) -> Any:
@@ -104,7 +113,9 @@ class BlackBox:
         return str(tuple(point)) if self._raw else self.space.show(point)
 
     def _fault(self, point: Any, error: BaseException) -> OracleError:
-        what = f"returned {error}" if isinstance(error, NotALabel) else f"raised {type(error).__name__}: {error}"
+        what = (
+            f"returned {error}" if isinstance(error, NotALabel) else f"raised {type(error).__name__}: {error}"
+        )
         return OracleError(f"at {self._show(point)} the oracle {what}")
 
 
@@ -135,4 +146,6 @@ def _in_order(function: Callable[..., Any], names: Sequence[str]) -> Callable[..
         return lambda *point: function(**dict(zip(names, point, strict=True)))
     if ordered:
         return function
-    raise InputTypeError(f"the oracle takes {signature}, but must take one argument for each of ({', '.join(names)})")
+    raise InputTypeError(
+        f"the oracle takes {signature}, but must take one argument for each of ({', '.join(names)})"
+    )

@@ -86,13 +86,15 @@ class TeacherCheck:
             point = space.encode(answer[0])
             label = self._witnessed.read(answer[1])
         except OutsideSpaceError as error:
-            raise TeacherError(f"the teacher returned {shown(answer[0])}, not a point of the space: {error}") from None
+            raise TeacherError(
+                f"the teacher returned {shown(answer[0])}, not a point of the space: {error}"
+            ) from None
         except NotALabel as error:
             raise TeacherError(f"at {space.show(point)} the teacher returned {error}") from None
         if rule.holds_at(point) == label:
             raise TeacherError(
-                f"the teacher returned {space.show(point)} with the label {label}, which is no counterexample:"
-                f" the rule {rule} gives {label} there too"
+                f"the teacher returned {space.show(point)} with the label {label}, which is no"
+                f" counterexample: the rule {rule} gives {label} there too"
             )
         self._witnessed.confirm(point, label, "the teacher")
         return Counterexample(point, label)
@@ -110,7 +112,7 @@ class _Survey:
         return len(self._labels)
 
     def refute(self, rule: Rule, fresh: Array) -> Counterexample | None:
-        """Tries the old points and then the fresh ones, in growing batches so that a bad rule costs few calls."""
+        """Tries the old points, then the fresh ones in growing batches, so a bad rule costs few calls."""
         checked, done = 0, 0
         while True:
             wrong = np.flatnonzero(rule.holds_on(self._points[checked:]) != self._labels[checked:]) + checked
@@ -139,7 +141,9 @@ class ExhaustiveCheck:
 
     def __call__(self, rule: Rule) -> Counterexample | Acceptance:
         return self._survey.refute(rule, self._points[len(self._survey) :]) or Acceptance(
-            "proved", f"The rule agrees with the oracle on all {len(self._points):,} points of the space: {rule.space}."
+            "proved",
+            f"The rule agrees with the oracle on all {len(self._points):,} points"
+            f" of the space: {rule.space}.",
         )
 
 
@@ -168,11 +172,12 @@ class SamplingCheck:
         labels = set(self._driver.known.values())
         if len(labels) == 1:
             raise Stop(
-                f"all {len(self._driver.known):,} points tried were {labels.pop()}, and a thin set can hide from"
-                " sampling; give a point of the other label in examples, or a teacher"
+                f"all {len(self._driver.known):,} points tried were {labels.pop()}, and a thin set can"
+                " hide from sampling; give a point of the other label in examples, or a teacher"
             )
         evidence = (
-            f"The rule agrees with the oracle on {count:,} fresh random points ({sampling.distribution(space)}),"
+            f"The rule agrees with the oracle on {count:,} fresh random points"
+            f" ({sampling.distribution(space)}),"
             f" so with {CONFIDENCE:.0%} confidence it is wrong on under {ERROR_BOUND:.1%} of such points."
             f" This is no proof: thin sets can hide from sampling. The space: {space}."
         )

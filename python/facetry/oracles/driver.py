@@ -11,7 +11,7 @@ from facetry.oracles.budget import Budget, Stop
 from facetry.oracles.calling import BlackBox
 from facetry.space import Codes
 
-#: After this many calls, two points are asked again. A steady oracle is soon learned, so it pays for few of these.
+#: After this many calls, two points are asked again. A steady oracle is mostly learned early on.
 _RECHECKS_AT = (150, 450, 700, 1000, 1500, 2200, 3500)
 #: How many consecutive answers are searched for the two.
 _WINDOW = 24
@@ -31,7 +31,7 @@ class Driver:
         self._rng = random.Random(seed)
         self._schedule = iter(_RECHECKS_AT)
         self._next_recheck: float = next(self._schedule)
-        self._batch = 64
+        self._batch = 16
 
     def ask(self, points: Sequence[Codes]) -> list[bool]:
         """The label of each point. Raises `Stop` when the budget runs out; answers paid for are kept."""
@@ -67,13 +67,13 @@ class Driver:
                 self._batch = max(self._batch, 4 * len(batch))
 
     def finish(self) -> None:
-        """Gives a run that was too short for a re-check its only one. An accepted rule outlives the deadline."""
+        """Gives a short run its only re-check. An accepted rule stands even if time has run out."""
         if not self.rechecks:
             with contextlib.suppress(Stop):
                 self._recheck()
 
     def _recheck(self) -> None:
-        """Asks two earlier points again, if the budget allows, to catch an oracle that is random or drifts."""
+        """Asks two points again, if the budget allows, to catch an oracle that is random or drifts."""
         points = self._sensitive_points()
         if not points or self._budget.calls + len(points) > self._budget.max_calls:
             return
@@ -88,7 +88,7 @@ class Driver:
                 )
 
     def _sensitive_points(self) -> list[Codes]:
-        """Near neighbours with opposite labels: whichever way their boundary moves, one of them changes."""
+        """Near neighbours with opposite labels: however their boundary moves, one of them changes."""
         start = self._rng.randint(0, max(0, min(len(self.known), _RECHECKS_AT[-1]) - 2 * _WINDOW))
         window = list(itertools.islice(self.known.items(), start, start + _WINDOW))
         latest: dict[bool, Codes] = {}

@@ -33,7 +33,9 @@ class Labels(dict[Any, bool]):
         self.positive = positive
         meaning = _meaning(positive)
         # The command line gives "true" as text, for an oracle that returns True.
-        self._positive = {"true": 1, "false": 0}.get(meaning, meaning) if isinstance(meaning, str) else meaning
+        self._positive = (
+            {"true": 1, "false": 0}.get(meaning, meaning) if isinstance(meaning, str) else meaning
+        )
 
     def read(self, answer: Any) -> bool:
         """Whether the answer counts as true. Raises `NotALabel`."""
@@ -54,7 +56,8 @@ class Labels(dict[Any, bool]):
             label = _UNDERSTOOD[meaning]
         else:
             raise NotALabel(
-                f"{shown(answer)}, which is not true/false, yes/no or 1/0 (positive= names the label that counts as true)"
+                f"{shown(answer)}, which is not true/false, yes/no or 1/0"
+                " (positive= names the label that counts as true)"
             )
         self[answer] = label
         return label
@@ -64,5 +67,7 @@ class Labels(dict[Any, bool]):
         if self.positive is not None:
             unmet = "" if any(self.values()) or not self else f"; the oracle gave only {shown(list(self))}"
             return f"The label {shown(self.positive)} counts as true{unmet}."
-        named = [answer for answer, label in self.items() if label and not isinstance(answer, bool | np.bool_)]
+        named = [
+            answer for answer, label in self.items() if label and not isinstance(answer, bool | np.bool_)
+        ]
         return f"The label {shown(named[0])} counts as true." if named else ""

@@ -45,7 +45,7 @@ def arguments(space: Space, codes: Sequence[int]) -> tuple[Any, ...]:
 
 
 def columns(space: Space, points: Sequence[Codes] | Array) -> list[Array]:
-    """Points as a model gets them: a column for each variable, in a machine type where one holds the values."""
+    """A column for each variable, in a machine type where one holds the values."""
     codes = integer_array(points).reshape(len(points), len(space))
     return [_column(variable, column) for variable, column in zip(space.variables, codes.T, strict=True)]
 
@@ -71,7 +71,11 @@ def _column(variable: Variable, codes: Array) -> Array:
     values: list[Any] = [variable.decode(code) for code in codes.tolist()]
     if isinstance(variable, Category):
         kinds = {type(category) for category in variable.categories}
-        return integer_array(values) if kinds == {int} else np.array(values, dtype=object if str in kinds else None)
+        return (
+            integer_array(values)
+            if kinds == {int}
+            else np.array(values, dtype=object if str in kinds else None)
+        )
     assert isinstance(variable, Number)
     if variable.whole:
         return integer_array(values)
