@@ -1,0 +1,16 @@
+"""The `facetry` command. Each command has a file here, and each kind of input to `learn` one in `inputs`."""
+
+import click
+
+from facetry import __version__
+from facetry.cli.group import Commands
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="facetry")
+def main() -> None:
+    """Turn a yes/no function of a few numbers into its exact rule.
+
+    The result goes to standard output; progress and evidence go to standard error.
+    The exit status is 1 if a budget stopped the run, 2 for bad input, and otherwise 0.
+    """
