@@ -13,7 +13,7 @@ from facetry.exact import shown
 from facetry.oracles import values
 from facetry.oracles.labels import Labels, NotALabel
 from facetry.space import Codes, Space
-from facetry.space.columns import Array
+from facetry.space.columns import Array, integer_array
 
 
 class BlackBox:
@@ -40,12 +40,14 @@ class BlackBox:
             )
 
     def label(self, point: Codes) -> bool:
-        """The label of one point, from a function."""
+        """The label of one point."""
         try:
-            answer = self._function(
-                *(point if self.space.plain or self._raw else values.arguments(self.space, point))
+            if self.batched:
+                return self.reader.read(self._answers((point,))[0])
+            plain = self.space.plain or self._raw
+            return self.reader.read(
+                self._function(*(point if plain else values.arguments(self.space, point)))
             )
-            return self.reader.read(answer)
         except (OracleError, Undecided):
             raise
         except (Exception, SystemExit) as error:
@@ -91,7 +93,9 @@ class BlackBox:
         """The function that turns points into what `predict` takes."""
         space = self.space
         if features is None:
-            return np.array if self._raw else lambda points: values.matrix(space, points)
+            if space.plain or self._raw:
+                return integer_array if space.plain else np.array
+            return lambda points: values.matrix(space, points)
         if absent := [str(name) for name in features if name not in space]:
             raise InputError(f"the model was fitted on {', '.join(absent)}, which the space does not have")
         library = next((name for name in ("pandas", "polars") if importlib.util.find_spec(name)), None)

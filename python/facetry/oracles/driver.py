@@ -36,7 +36,7 @@ class Driver:
     def ask(self, points: Sequence[Codes]) -> list[bool]:
         """The label of each point. Raises `Stop` when the budget runs out; answers paid for are kept."""
         known, budget = self.known, self._budget
-        if self.box.batched:
+        if len(points) > 1 and self.box.batched:
             self._ask_in_batches([point for point in dict.fromkeys(points) if point not in known])
             labels = [known[point] for point in points]
         else:
@@ -53,10 +53,6 @@ class Driver:
         return labels
 
     def _ask_in_batches(self, points: list[Codes]) -> None:
-        if len(points) == 1:  # most calls of a search, so it skips the timing
-            self._budget.take_calls(1)
-            (self.known[points[0]],) = self.box.labels(points)
-            return
         done = 0
         while done < len(points):
             batch = points[done : done + self._budget.take_calls(min(self._batch, len(points) - done))]

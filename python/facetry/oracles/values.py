@@ -52,8 +52,6 @@ def columns(space: Space, points: Sequence[Codes] | Array) -> list[Array]:
 
 def matrix(space: Space, points: Sequence[Codes] | Array) -> Array:
     """Points as a (count, d) array: int64 where that holds the values, else float64, else objects."""
-    if space.plain:
-        return integer_array(points)
     parts = columns(space, points)
     kinds = {part.dtype.kind for part in parts}
     if "O" not in kinds:
