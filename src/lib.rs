@@ -12,4 +12,5 @@ pub mod cells;
 pub mod exact;
 pub mod geometry;
 pub mod logic;
+pub mod numeric;
 pub mod watch;

@@ -5,6 +5,7 @@ mod convert;
 mod detached;
 mod kernel;
 mod logic;
+mod shape;
 
 use pyo3::prelude::*;
 

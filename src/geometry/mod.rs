@@ -1,4 +1,6 @@
 //! Exact geometry of points and halfspaces.
 
 pub mod hyperplane;
+pub mod polynomial;
 pub mod separation;
+pub mod shape;

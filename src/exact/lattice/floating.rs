@@ -1,9 +1,10 @@
-//! Schnorr and Euchner's LLL: exact row operations, chosen by floats.
+//! Schnorr and Euchner's LLL under any metric: exact row operations, chosen by floats.
 //!
 //! The rows always generate the same lattice. Where floats fail, they are just less reduced.
 
 use crate::exact::Int;
 use crate::exact::vector::add_multiple;
+use crate::numeric::{add_scaled, dot};
 use crate::watch::{Watch, Watched};
 
 /// A little stricter than the exact pass, which then has nothing left to swap.
@@ -12,36 +13,40 @@ const SIZE: f64 = 0.500_001;
 /// Rows longer than this are scaled down, so that their squares stay finite.
 const FLOAT_BITS: usize = 480;
 
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(x, y)| x * y).sum()
-}
-
-fn subtract_multiple(target: &mut [f64], factor: f64, step: &[f64]) {
-    target.iter_mut().zip(step).for_each(|(x, y)| *x -= factor * y);
-}
-
-/// The Gram-Schmidt data of the rows.
-struct Frame {
+/// The Gram-Schmidt data of a lattice basis, placed in a space of floats.
+pub struct Frame {
     width: usize,
     count: usize,
-    shift: usize,
     orthogonal: Vec<f64>,
     squares: Vec<f64>,
     coefficients: Vec<f64>,
 }
 
 impl Frame {
+    /// The weights of the rows for a lattice point near `target`, by Babai's rounding.
+    ///
+    /// `noise` moves the target along each orthogonal axis in turn.
+    pub fn nearest(&self, target: &[f64], mut noise: impl FnMut() -> f64) -> Vec<f64> {
+        let axes = self.orthogonal.chunks_exact(self.width).zip(&self.squares);
+        let mut weights: Vec<f64> =
+            axes.map(|(axis, square)| dot(target, axis) / square + noise() / square.sqrt()).collect();
+        for k in (0..self.count).rev() {
+            let weight = weights[k].round();
+            weights[k] = weight;
+            add_scaled(&mut weights[..k], -weight, &self.coefficients[k * self.count..]);
+        }
+        weights
+    }
+
     /// Recomputes row `k` from its exact entries, and returns its squared length.
-    fn load(&mut self, k: usize, row: &[Int]) -> f64 {
+    fn load(&mut self, k: usize, row: &[Int], place: &impl Fn(&[Int], &mut [f64])) -> f64 {
         let (earlier, later) = self.orthogonal.split_at_mut(k * self.width);
         let vector = &mut later[..self.width];
-        for (float, entry) in vector.iter_mut().zip(row) {
-            *float = if self.shift == 0 { entry.to_f64() } else { (entry >> self.shift).to_f64() };
-        }
+        place(row, vector);
         let length = dot(vector, vector);
         for (j, axis) in earlier.chunks_exact(self.width).enumerate() {
             let coefficient = dot(vector, axis) / self.squares[j];
-            subtract_multiple(vector, coefficient, axis);
+            add_scaled(vector, -coefficient, axis);
             self.coefficients[k * self.count + j] = coefficient;
         }
         self.squares[k] = dot(vector, vector);
@@ -49,9 +54,9 @@ impl Frame {
     }
 
     /// Shortens row `k` by the earlier ones, again for as long as rounding may have hidden more.
-    fn shorten(&mut self, k: usize, rows: &mut [Vec<Int>]) {
+    fn shorten(&mut self, k: usize, rows: &mut [Vec<Int>], place: &impl Fn(&[Int], &mut [f64])) {
         let (earlier, later) = rows.split_at_mut(k);
-        let mut length = self.load(k, &later[0]);
+        let mut length = self.load(k, &later[0], place);
         loop {
             let (above, own) = self.coefficients.split_at_mut(k * self.count);
             let mut largest = 0f64;
@@ -61,14 +66,14 @@ impl Frame {
                     add_multiple(&mut later[0], &factor, &earlier[j]);
                     let factor = -factor.to_f64();
                     own[j] -= factor;
-                    subtract_multiple(&mut own[..j], factor, &above[j * self.count..]);
+                    add_scaled(&mut own[..j], -factor, &above[j * self.count..]);
                     largest = largest.max(factor.abs());
                 }
             }
             if largest < 1024.0 && length < self.squares[k] * 1e12 {
                 return;
             }
-            let before = std::mem::replace(&mut length, self.load(k, &later[0]));
+            let before = std::mem::replace(&mut length, self.load(k, &later[0], place));
             if length.is_nan() || length >= before / 2.0 {
                 return;
             }
@@ -76,18 +81,46 @@ impl Frame {
     }
 }
 
-/// Nearly reduces `rows`, and moves none across the index `barrier`.
+/// Nearly reduces `rows` under the plain length, and moves none across the index `barrier`.
 pub fn reduce(rows: &mut [Vec<Int>], barrier: usize, watch: &Watch) -> Watched<()> {
-    let (count, width) = (rows.len(), rows.first().map_or(0, Vec::len));
-    if width == 0 || count > width {
+    let width = rows.first().map_or(0, Vec::len);
+    if width == 0 || rows.len() > width {
         return Ok(());
     }
-    let longest = |rows: &[Vec<Int>]| rows.iter().flatten().map(Int::bits).max().unwrap_or(0);
-    let bits = longest(rows);
+    let bits = rows.iter().flatten().map(Int::bits).max().unwrap_or(0);
+    let shift = bits.saturating_sub(FLOAT_BITS);
+    let place = |row: &[Int], vector: &mut [f64]| {
+        for (float, entry) in vector.iter_mut().zip(row) {
+            *float = if shift == 0 { entry.to_f64() } else { (entry >> shift).to_f64() };
+        }
+    };
+    swap_until_reduced(rows, width, barrier, bits, &place, watch).map(drop)
+}
+
+/// Nearly reduces independent `rows` under the length of their images, of `width` floats each.
+///
+/// `place` is linear. It reads the exact row every time, so it can avoid cancellation.
+pub fn reduce_under(
+    rows: &mut [Vec<Int>],
+    width: usize,
+    place: impl Fn(&[Int], &mut [f64]),
+    watch: &Watch,
+) -> Watched<Frame> {
+    swap_until_reduced(rows, width, 0, FLOAT_BITS / 4, &place, watch)
+}
+
+fn swap_until_reduced(
+    rows: &mut [Vec<Int>],
+    width: usize,
+    barrier: usize,
+    bits: usize,
+    place: &impl Fn(&[Int], &mut [f64]),
+    watch: &Watch,
+) -> Watched<Frame> {
+    let count = rows.len();
     let mut frame = Frame {
         width,
         count,
-        shift: bits.saturating_sub(FLOAT_BITS),
         orthogonal: vec![0.0; count * width],
         squares: vec![0.0; count],
         coefficients: vec![0.0; count * count],
@@ -98,7 +131,7 @@ pub fn reduce(rows: &mut [Vec<Int>], barrier: usize, watch: &Watch) -> Watched<(
         if step % 16 == 0 {
             watch.poll()?;
         }
-        frame.shorten(k, rows);
+        frame.shorten(k, rows, place);
         let square = frame.squares[k];
         let swap = k > 0 && k != barrier && {
             let coefficient = frame.coefficients[k * count + k - 1];
@@ -113,5 +146,5 @@ pub fn reduce(rows: &mut [Vec<Int>], barrier: usize, watch: &Watch) -> Watched<(
             break;
         }
     }
-    Ok(())
+    Ok(frame)
 }

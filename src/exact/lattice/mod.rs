@@ -6,6 +6,8 @@
 mod floating;
 mod integral;
 
+pub use floating::{Frame, reduce_under};
+
 use super::Int;
 use super::vector::{add_multiple, dot, identity};
 use crate::watch::{Watch, Watched};

@@ -1,0 +1,52 @@
+//! The engines' spaces on the way in, and their shapes on the way out.
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::PyTuple;
+
+use crate::exact::Int;
+use crate::geometry::polynomial::{Bounds, TooWide};
+use crate::geometry::shape::{Comparison, Shape};
+
+impl From<TooWide> for PyErr {
+    fn from(error: TooWide) -> Self {
+        PyValueError::new_err(error.to_string())
+    }
+}
+
+impl FromPyObject<'_, '_> for Bounds {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        let ends: Vec<(Option<Int>, Option<Int>)> = object.extract()?;
+        if ends.is_empty() || ends.iter().any(|ends| matches!(ends, (Some(low), Some(high)) if low > high)) {
+            return Err(PyValueError::new_err("expected at least one variable, and no empty range"));
+        }
+        Ok(Self(ends))
+    }
+}
+
+impl<'py> IntoPyObject<'py> for Comparison {
+    type Target = PyTuple;
+    type Output = Bound<'py, PyTuple>;
+    type Error = PyErr;
+
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        let terms = self
+            .terms
+            .into_iter()
+            .map(|(coefficient, monomial)| Ok((coefficient, PyTuple::new(py, monomial)?)));
+        let relation = if self.equation { "==" } else { ">=" };
+        (terms.collect::<PyResult<Vec<_>>>()?, relation, self.bound).into_pyobject(py)
+    }
+}
+
+impl<'py> IntoPyObject<'py> for Shape {
+    type Target = PyTuple;
+    type Output = Bound<'py, PyTuple>;
+    type Error = PyErr;
+
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        (self.atoms, self.formula).into_pyobject(py)
+    }
+}
