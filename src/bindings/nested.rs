@@ -1,0 +1,62 @@
+//! The space-bounded halfspace learner. Python holds its memory.
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use super::detached::detached;
+use crate::exact::Int;
+use crate::geometry::nested::{Example, Kept, Midpoint, NestedSearch};
+
+/// A run may try each of the `2^(d + 1)` corners, and each try is a linear program.
+const MAX_DIMENSION: usize = 16;
+
+/// Nested binary search for a halfspace on `{0..side}^dimension`.
+#[pyclass(frozen, module = "facetry._core", name = "NestedSearch")]
+pub struct PyNestedSearch(NestedSearch);
+
+impl PyNestedSearch {
+    fn require_fitting(&self, slots: &[Option<Example>], newest: Option<&Example>) -> PyResult<()> {
+        let NestedSearch { dimension, .. } = self.0;
+        let mut examples = slots.iter().flatten().chain(newest);
+        if slots.len() > self.0.capacity() || examples.any(|(point, _)| point.len() != dimension) {
+            return Err(PyValueError::new_err(format!("expected at most {} examples of {dimension} coordinates", self.0.capacity())));
+        }
+        Ok(())
+    }
+}
+
+#[pymethods]
+impl PyNestedSearch {
+    #[classattr]
+    const MAX_DIMENSION: usize = MAX_DIMENSION;
+
+    #[new]
+    fn new(dimension: usize, side: Int, plain: bool, last_phase: usize) -> PyResult<Self> {
+        if !(1..=MAX_DIMENSION).contains(&dimension) || side < Int::from(2) {
+            return Err(PyValueError::new_err(format!("expected 1 to {MAX_DIMENSION} dimensions, and a side of at least 2")));
+        }
+        let midpoint = if plain { Midpoint::Plain } else { Midpoint::Dyadic };
+        Ok(Self(NestedSearch { dimension, side, midpoint, last_phase }))
+    }
+
+    /// The normal and bound of `normal · x >= bound`, unless the memory contradicts itself.
+    fn hypothesis(&self, py: Python<'_>, phase: usize, slots: Vec<Option<Example>>) -> PyResult<Option<(Vec<Int>, Int)>> {
+        self.require_fitting(&slots, None)?;
+        let halfspace = detached(py, None, |watch, _| self.0.hypothesis(phase, slots, watch))?;
+        Ok(halfspace.map(|halfspace| (halfspace.normal, halfspace.bound)))
+    }
+
+    /// The next phase, and where the example of each slot comes from; None if no phase is left.
+    #[pyo3(signature = (phase, slots, counterexample, check=None))]
+    fn update(
+        &self,
+        py: Python<'_>,
+        phase: usize,
+        slots: Vec<Option<Example>>,
+        counterexample: Example,
+        check: Option<Py<PyAny>>,
+    ) -> PyResult<Option<(usize, Kept)>> {
+        self.require_fitting(&slots, Some(&counterexample))?;
+        detached(py, check.as_ref(), |watch, _| self.0.update(phase, slots, counterexample, watch))
+    }
+}
