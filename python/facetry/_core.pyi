@@ -1,5 +1,5 @@
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, SupportsIndex, TypeAlias, final
+from typing import Any, ClassVar, SupportsIndex, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,3 +44,12 @@ class Cells:
 def split_columns(
     rows: Iterable[list[str]], width: int
 ) -> tuple[list[Cells], NDArray[np.uintp], NDArray[np.uintp]]: ...
+
+_Slots: TypeAlias = Sequence[tuple[_Vector, bool] | None]
+
+@final
+class NestedSearch:
+    MAX_DIMENSION: ClassVar[int]
+    def __new__(cls, dimension: int, side: int, plain: bool, last_phase: int) -> NestedSearch: ...
+    def hypothesis(self, phase: int, slots: _Slots) -> _Pair | None: ...
+    def update(self, phase: int, slots: _Slots) -> tuple[int, list[int | None]] | None: ...

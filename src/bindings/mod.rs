@@ -6,6 +6,7 @@ mod detached;
 mod kernel;
 mod logic;
 mod shape;
+mod nested;
 
 use pyo3::prelude::*;
 
@@ -17,5 +18,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("DEBUG_BUILD", cfg!(debug_assertions))?;
     module.add_function(wrap_pyfunction!(logic::fit_formula, module)?)?;
     kernel::register(module)?;
+    module.add_class::<nested::PyNestedSearch>()?;
     Ok(())
 }

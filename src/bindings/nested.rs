@@ -15,10 +15,9 @@ const MAX_DIMENSION: usize = 16;
 pub struct PyNestedSearch(NestedSearch);
 
 impl PyNestedSearch {
-    fn require_fitting(&self, slots: &[Option<Example>], newest: Option<&Example>) -> PyResult<()> {
+    fn require_fitting(&self, slots: &[Option<Example>], extra: usize) -> PyResult<()> {
         let NestedSearch { dimension, .. } = self.0;
-        let mut examples = slots.iter().flatten().chain(newest);
-        if slots.len() > self.0.capacity() || examples.any(|(point, _)| point.len() != dimension) {
+        if slots.len() > self.0.capacity() + extra || slots.iter().flatten().any(|(point, _)| point.len() != dimension) {
             return Err(PyValueError::new_err(format!("expected at most {} examples of {dimension} coordinates", self.0.capacity())));
         }
         Ok(())
@@ -41,22 +40,17 @@ impl PyNestedSearch {
 
     /// The normal and bound of `normal · x >= bound`, unless the memory contradicts itself.
     fn hypothesis(&self, py: Python<'_>, phase: usize, slots: Vec<Option<Example>>) -> PyResult<Option<(Vec<Int>, Int)>> {
-        self.require_fitting(&slots, None)?;
+        self.require_fitting(&slots, 0)?;
         let halfspace = detached(py, None, |watch, _| self.0.hypothesis(phase, slots, watch))?;
         Ok(halfspace.map(|halfspace| (halfspace.normal, halfspace.bound)))
     }
 
-    /// The next phase, and where the example of each slot comes from; None if no phase is left.
-    #[pyo3(signature = (phase, slots, counterexample, check=None))]
-    fn update(
-        &self,
-        py: Python<'_>,
-        phase: usize,
-        slots: Vec<Option<Example>>,
-        counterexample: Example,
-        check: Option<Py<PyAny>>,
-    ) -> PyResult<Option<(usize, Kept)>> {
-        self.require_fitting(&slots, Some(&counterexample))?;
-        detached(py, check.as_ref(), |watch, _| self.0.update(phase, slots, counterexample, watch))
+    /// The next phase, and the slot that each kept example comes from; None if no phase is left.
+    fn update(&self, py: Python<'_>, phase: usize, slots: Vec<Option<Example>>) -> PyResult<Option<(usize, Kept)>> {
+        self.require_fitting(&slots, 1)?;
+        if slots.get(self.0.capacity()).is_none_or(Option::is_none) {
+            return Err(PyValueError::new_err("expected every slot of the memory, then the counterexample"));
+        }
+        detached(py, None, |watch, _| self.0.update(phase, &slots, watch))
     }
 }

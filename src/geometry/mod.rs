@@ -2,5 +2,6 @@
 
 pub mod hyperplane;
 pub mod polynomial;
+pub mod nested;
 pub mod separation;
 pub mod shape;

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol, TypeAlias
+from typing import Protocol, TypeAlias, runtime_checkable
 
+from facetry.learners.result import Storage
 from facetry.rules import Shape
 from facetry.space import Codes, Space
 
@@ -25,6 +26,14 @@ class Engine(Protocol):
 
     def best(self) -> Shape:
         """The best hypothesis so far, at once."""
+
+
+@runtime_checkable
+class Frugal(Protocol):
+    """An engine whose use of memory is part of its result."""
+
+    def storage(self) -> Storage:
+        """What it has had to hold so far."""
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from facetry.errors import InputError, Undecided
-from facetry.learners.engine import Engine
-from facetry.learners.result import Queries, Result
+from facetry.learners.engine import Engine, Frugal
+from facetry.learners.result import Queries, Result, Storage
 from facetry.oracles.budget import Budget, Stop
 from facetry.oracles.checks import Acceptance, Check
 from facetry.oracles.driver import Driver
@@ -28,12 +28,17 @@ def run(
     def queries() -> Queries:
         return Queries(budget.calls, budget.queries, 0 if driver is None else driver.rechecks)
 
+    def storage() -> Storage | None:
+        return engine.storage() if isinstance(engine, Frugal) else None
+
     def explained(evidence: str) -> str:
+        if held := storage():
+            evidence += f" Queries: {budget.queries:,}. Most examples stored: {held.examples:,}."
         return evidence if driver is None else f"{evidence} {driver.box.reader.choice()}".rstrip()
 
     def stopped(reason: str) -> Result:
         evidence = f"Stopped because {reason}. The rule is the best so far, and is not known to be right."
-        return Result(Rule.from_shape(space, engine.best()), "stopped", explained(evidence), queries())
+        return Result(Rule.from_shape(space, engine.best()), "stopped", explained(evidence), queries(), storage=storage())
 
     try:
         for point, label in examples:
@@ -60,7 +65,7 @@ def run(
         interrupt.add_note(f"The best rule so far: {result.rule}")
         raise
     return Result(
-        rule, answer.status, explained(answer.evidence), queries(), answer.error_bound, answer.confidence
+        rule, answer.status, explained(answer.evidence), queries(), answer.error_bound, answer.confidence, storage()
     )
 
 

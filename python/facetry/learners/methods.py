@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from facetry import _core
 from facetry.errors import InputError
+from facetry.learners.composition import alone, composed
 from facetry.learners.engine import Ask, Engine, Setting
 from facetry.oracles.budget import Stop
 from facetry.rules import Shape
@@ -33,4 +34,4 @@ def _automatic(setting: Setting) -> Engine:
     return Probing(setting)
 
 
-METHODS: dict[str, Callable[[Setting], Engine]] = {"auto": _automatic}
+METHODS: dict[str, Callable[[Setting], Engine]] = {"auto": _automatic, "nested-search": alone(), "composition": composed()}

@@ -18,6 +18,19 @@ class Queries:
     rechecks: int = 0
 
 
+@dataclass(frozen=True)
+class Storage:
+    """What a space-bounded learner, or a composition of them, had to hold."""
+
+    #: The most examples at any one time.
+    examples: int
+    #: A composition's memories, their distinct hypotheses, its labelled cells and its conflicts.
+    states: int = 1
+    hypotheses: int = 1
+    cells: int = 0
+    conflicts: int = 0
+
+
 @dataclass(frozen=True, repr=False)
 class Result:
     """A rule, how sure it is, and why."""
@@ -30,6 +43,8 @@ class Result:
     #: For `sampled`: the rule is wrong on less than this share of random points, with this confidence.
     error_bound: float | None = None
     confidence: float | None = None
+    #: For the methods of `facetry.learners.composition`.
+    storage: Storage | None = None
 
     def __str__(self) -> str:
         return f"{self.rule}\n{self.status}: {self.evidence}"

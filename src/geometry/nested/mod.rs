@@ -65,26 +65,18 @@ impl NestedSearch {
         Ok(cuts.map(|cuts| corner.halfspace(&cuts)))
     }
 
-    /// The phase and memory after a counterexample, which counts as slot [`Self::capacity`].
+    /// The next phase and memory, given all the slots and then a counterexample.
     ///
     /// `None` means that the last phase has failed.
-    pub fn update(
-        &self,
-        phase: usize,
-        mut slots: Vec<Option<Example>>,
-        counterexample: Example,
-        watch: &Watch,
-    ) -> Watched<Option<(usize, Kept)>> {
-        slots.resize(self.capacity(), None);
-        slots.push(Some(counterexample));
+    pub fn update(&self, phase: usize, slots: &[Option<Example>], watch: &Watch) -> Watched<Option<(usize, Kept)>> {
         if self.midpoint == Midpoint::Plain {
-            let kept = self.corner(phase).map(|corner| plain::update(corner, &slots, watch)).transpose()?.flatten();
+            let kept = self.corner(phase).map(|corner| plain::update(corner, slots, watch)).transpose()?.flatten();
             return Ok(kept.map(|kept| (phase, kept)).or((phase < self.last_phase).then(|| (phase + 1, Vec::new()))));
         }
         // The stored examples go on to the next phase, and rule out most guesses without a query.
         for phase in phase..=self.last_phase {
             let kept = match self.corner(phase) {
-                Some(corner) => dyadic::settle(corner, &slots, watch)?.map(|(_, bases)| bases),
+                Some(corner) => dyadic::settle(corner, slots, watch)?.map(|(_, bases)| bases),
                 None => slots.iter().flatten().all(|(_, label)| *label == (phase == 1)).then(|| vec![self.capacity()]),
             };
             if let Some(kept) = kept {

@@ -1,0 +1,57 @@
+"""Space-bounded learners: the paper's section 2.2, and what the composition theorem takes."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from itertools import permutations
+from typing import NamedTuple, TypeAlias
+
+from facetry.rules import Shape
+from facetry.space import Codes, Space, SpaceLike
+
+Example: TypeAlias = tuple[Codes, bool]
+
+
+class Memory(NamedTuple):
+    """All that a learner keeps from one query to the next. `None` is a vacant slot."""
+
+    examples: tuple[Example | None, ...] = ()
+    phase: int = 0
+
+    @property
+    def stored(self) -> int:
+        """The number of distinct examples."""
+        return len({*self.examples} - {None})
+
+
+class SpaceBoundedLearner(ABC):
+    """A deterministic learner from counterexamples whose whole state is a `Memory`.
+
+    Points and shapes are over the space's codes, which for integer variables are their values.
+    """
+
+    #: What it learns, as in "the answers fit no halfspace".
+    concept = "concept of the learner's class"
+
+    def __init__(self, space: SpaceLike, *, capacity: int, phases: int = 1) -> None:
+        self.space = Space.of(space)
+        #: The most examples in a memory: the paper's k1.
+        self.capacity = capacity
+        #: The values that a memory's phase can take: the paper's 2**k2 of them.
+        self.phases = range(phases)
+
+    def initial(self) -> Memory:
+        """The memory before any query."""
+        return Memory((), self.phases[0])
+
+    @abstractmethod
+    def hypothesis(self, memory: Memory, /) -> Shape | None:
+        """What to ask. A memory that no run reaches may give None."""
+
+    @abstractmethod
+    def update(self, memory: Memory, example: Example, /) -> Memory | None:
+        """The memory after a counterexample to its hypothesis, or None (FAIL) if no concept fits."""
+
+    def arrangements(self, examples: Sequence[Example], /) -> Iterator[tuple[Example | None, ...]]:
+        """Every way for a memory to hold some of the examples. Only the full pool asks for these."""
+        for size in range(self.capacity + 1):
+            yield from permutations(examples, size)
