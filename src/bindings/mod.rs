@@ -5,8 +5,8 @@ mod convert;
 mod detached;
 mod kernel;
 mod logic;
-mod shape;
 mod nested;
+mod shape;
 
 use pyo3::prelude::*;
 

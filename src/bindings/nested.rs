@@ -17,8 +17,13 @@ pub struct PyNestedSearch(NestedSearch);
 impl PyNestedSearch {
     fn require_fitting(&self, slots: &[Option<Example>], extra: usize) -> PyResult<()> {
         let NestedSearch { dimension, .. } = self.0;
-        if slots.len() > self.0.capacity() + extra || slots.iter().flatten().any(|(point, _)| point.len() != dimension) {
-            return Err(PyValueError::new_err(format!("expected at most {} examples of {dimension} coordinates", self.0.capacity())));
+        if slots.len() > self.0.capacity() + extra
+            || slots.iter().flatten().any(|(point, _)| point.len() != dimension)
+        {
+            return Err(PyValueError::new_err(format!(
+                "expected at most {} examples of {dimension} coordinates",
+                self.0.capacity()
+            )));
         }
         Ok(())
     }
@@ -32,21 +37,33 @@ impl PyNestedSearch {
     #[new]
     fn new(dimension: usize, side: Int, plain: bool, last_phase: usize) -> PyResult<Self> {
         if !(1..=MAX_DIMENSION).contains(&dimension) || side < Int::from(2) {
-            return Err(PyValueError::new_err(format!("expected 1 to {MAX_DIMENSION} dimensions, and a side of at least 2")));
+            return Err(PyValueError::new_err(format!(
+                "expected 1 to {MAX_DIMENSION} dimensions, and a side of at least 2"
+            )));
         }
         let midpoint = if plain { Midpoint::Plain } else { Midpoint::Dyadic };
         Ok(Self(NestedSearch { dimension, side, midpoint, last_phase }))
     }
 
     /// The normal and bound of `normal · x >= bound`, unless the memory contradicts itself.
-    fn hypothesis(&self, py: Python<'_>, phase: usize, slots: Vec<Option<Example>>) -> PyResult<Option<(Vec<Int>, Int)>> {
+    fn hypothesis(
+        &self,
+        py: Python<'_>,
+        phase: usize,
+        slots: Vec<Option<Example>>,
+    ) -> PyResult<Option<(Vec<Int>, Int)>> {
         self.require_fitting(&slots, 0)?;
         let halfspace = detached(py, None, |watch, _| self.0.hypothesis(phase, slots, watch))?;
         Ok(halfspace.map(|halfspace| (halfspace.normal, halfspace.bound)))
     }
 
     /// The next phase, and the slot that each kept example comes from; None if no phase is left.
-    fn update(&self, py: Python<'_>, phase: usize, slots: Vec<Option<Example>>) -> PyResult<Option<(usize, Kept)>> {
+    fn update(
+        &self,
+        py: Python<'_>,
+        phase: usize,
+        slots: Vec<Option<Example>>,
+    ) -> PyResult<Option<(usize, Kept)>> {
         self.require_fitting(&slots, 1)?;
         if slots.get(self.0.capacity()).is_none_or(Option::is_none) {
             return Err(PyValueError::new_err("expected every slot of the memory, then the counterexample"));

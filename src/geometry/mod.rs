@@ -1,7 +1,7 @@
 //! Exact geometry of points and halfspaces.
 
 pub mod hyperplane;
-pub mod polynomial;
 pub mod nested;
+pub mod polynomial;
 pub mod separation;
 pub mod shape;

@@ -1,6 +1,5 @@
-import pytest
-
 import facetry as ft
+import pytest
 from facetry.cli.variables import parse_space
 
 

@@ -38,7 +38,13 @@ def run(
 
     def stopped(reason: str) -> Result:
         evidence = f"Stopped because {reason}. The rule is the best so far, and is not known to be right."
-        return Result(Rule.from_shape(space, engine.best()), "stopped", explained(evidence), queries(), storage=storage())
+        return Result(
+            Rule.from_shape(space, engine.best()),
+            "stopped",
+            explained(evidence),
+            queries(),
+            storage=storage(),
+        )
 
     try:
         for point, label in examples:
@@ -65,7 +71,13 @@ def run(
         interrupt.add_note(f"The best rule so far: {result.rule}")
         raise
     return Result(
-        rule, answer.status, explained(answer.evidence), queries(), answer.error_bound, answer.confidence, storage()
+        rule,
+        answer.status,
+        explained(answer.evidence),
+        queries(),
+        answer.error_bound,
+        answer.confidence,
+        storage(),
     )
 
 

@@ -34,4 +34,8 @@ def _automatic(setting: Setting) -> Engine:
     return Probing(setting)
 
 
-METHODS: dict[str, Callable[[Setting], Engine]] = {"auto": _automatic, "nested-search": alone(), "composition": composed()}
+METHODS: dict[str, Callable[[Setting], Engine]] = {
+    "auto": _automatic,
+    "nested-search": alone(),
+    "composition": composed(),
+}

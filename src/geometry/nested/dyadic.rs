@@ -29,7 +29,11 @@ fn coarsest(near: &Share, far: &Share) -> Share {
 }
 
 /// The cuts, and the slots of all `P_i` and `N_i`; `None` if the examples rule out the corner.
-pub fn settle(corner: Corner, slots: &[Option<Example>], watch: &Watch) -> Watched<Option<(Vec<Share>, Vec<usize>)>> {
+pub fn settle(
+    corner: Corner,
+    slots: &[Option<Example>],
+    watch: &Watch,
+) -> Watched<Option<(Vec<Share>, Vec<usize>)>> {
     let all: Vec<usize> = (0..slots.len()).filter(|&slot| slots[slot].is_some()).collect();
     let mut slice = Slice::new(corner, slots);
     if !slice.admits(&all, watch)? {

@@ -53,13 +53,22 @@ impl NestedSearch {
     }
 
     /// The true side that a memory proposes; `None` for a memory that contradicts itself.
-    pub fn hypothesis(&self, phase: usize, mut slots: Vec<Option<Example>>, watch: &Watch) -> Watched<Option<Inequality>> {
+    pub fn hypothesis(
+        &self,
+        phase: usize,
+        mut slots: Vec<Option<Example>>,
+        watch: &Watch,
+    ) -> Watched<Option<Inequality>> {
         let Some(corner) = self.corner(phase) else {
-            return Ok(Some(Inequality { normal: vec![Int::ZERO; self.dimension], bound: Int::from(i32::from(phase == 0)) }));
+            return Ok(Some(Inequality {
+                normal: vec![Int::ZERO; self.dimension],
+                bound: Int::from(i32::from(phase == 0)),
+            }));
         };
         slots.resize(self.capacity(), None);
         let cuts: Option<Vec<_>> = match self.midpoint {
-            Midpoint::Plain => plain::cuts(corner, &slots, watch)?.map(|levels| levels.into_iter().map(|(_, cut)| cut).collect()),
+            Midpoint::Plain => plain::cuts(corner, &slots, watch)?
+                .map(|levels| levels.into_iter().map(|(_, cut)| cut).collect()),
             Midpoint::Dyadic => dyadic::settle(corner, &slots, watch)?.map(|(cuts, _)| cuts),
         };
         Ok(cuts.map(|cuts| corner.halfspace(&cuts)))
@@ -68,16 +77,28 @@ impl NestedSearch {
     /// The next phase and memory, given all the slots and then a counterexample.
     ///
     /// `None` means that the last phase has failed.
-    pub fn update(&self, phase: usize, slots: &[Option<Example>], watch: &Watch) -> Watched<Option<(usize, Kept)>> {
+    pub fn update(
+        &self,
+        phase: usize,
+        slots: &[Option<Example>],
+        watch: &Watch,
+    ) -> Watched<Option<(usize, Kept)>> {
         if self.midpoint == Midpoint::Plain {
-            let kept = self.corner(phase).map(|corner| plain::update(corner, slots, watch)).transpose()?.flatten();
-            return Ok(kept.map(|kept| (phase, kept)).or((phase < self.last_phase).then(|| (phase + 1, Vec::new()))));
+            let kept =
+                self.corner(phase).map(|corner| plain::update(corner, slots, watch)).transpose()?.flatten();
+            return Ok(kept
+                .map(|kept| (phase, kept))
+                .or((phase < self.last_phase).then(|| (phase + 1, Vec::new()))));
         }
         // The stored examples go on to the next phase, and rule out most guesses without a query.
         for phase in phase..=self.last_phase {
             let kept = match self.corner(phase) {
                 Some(corner) => dyadic::settle(corner, slots, watch)?.map(|(_, bases)| bases),
-                None => slots.iter().flatten().all(|(_, label)| *label == (phase == 1)).then(|| vec![self.capacity()]),
+                None => slots
+                    .iter()
+                    .flatten()
+                    .all(|(_, label)| *label == (phase == 1))
+                    .then(|| vec![self.capacity()]),
             };
             if let Some(kept) = kept {
                 return Ok(Some((phase, kept.into_iter().map(Some).collect())));

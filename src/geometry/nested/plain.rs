@@ -28,7 +28,11 @@ fn midpoint(a: &Share, b: &Share) -> Share {
 }
 
 /// Each cut, with the slice in which it is the first free one.
-pub fn cuts(corner: Corner, slots: &[Option<Example>], watch: &Watch) -> Watched<Option<Vec<(Slice, Share)>>> {
+pub fn cuts(
+    corner: Corner,
+    slots: &[Option<Example>],
+    watch: &Watch,
+) -> Watched<Option<Vec<(Slice, Share)>>> {
     let mut levels: Vec<(Slice, Share)> = Vec::new();
     for level in 0..corner.dimension {
         let slice = levels.last().map_or_else(|| Slice::new(corner, slots), |(slice, cut)| slice.fix(cut));
@@ -47,7 +51,8 @@ pub fn update(corner: Corner, slots: &[Option<Example>], watch: &Watch) -> Watch
     let mut evidence = vec![newest];
     for (level, (slice, cut)) in levels.iter().enumerate().rev() {
         if slice.admits(&evidence, watch)? {
-            let end = |side| slice.end(&evidence, side, watch).map(|end| end.expect("the range is not empty"));
+            let end =
+                |side| slice.end(&evidence, side, watch).map(|end| end.expect("the range is not empty"));
             let (side, basis) = match end(Side::Anchor)? {
                 far if !cut.is_below(&far.share) => (Side::Anchor, far.basis),
                 _ => match end(Side::Corner)? {

@@ -79,7 +79,8 @@ impl Corner<'_> {
     /// The true side of the hyperplane through all `dimension` cuts.
     pub fn halfspace(&self, cuts: &[Share]) -> Inequality {
         let scale: Int = cuts.iter().map(|cut| cut.numerator.clone()).product();
-        let inverses: Vec<Int> = cuts.iter().map(|cut| scale.div_euclid(&cut.numerator) * &cut.denominator).collect();
+        let inverses: Vec<Int> =
+            cuts.iter().map(|cut| scale.div_euclid(&cut.numerator) * &cut.denominator).collect();
         let (mut weights, mut limit) = (self.skew(&inverses), self.diagonal() * scale);
         for (_, weight) in weights.iter_mut().enumerate().filter(|&(j, _)| self.reflects(j)) {
             limit -= &*weight * self.side;
@@ -107,7 +108,8 @@ pub struct Slice {
 impl Slice {
     /// No cut is fixed.
     pub fn new(corner: Corner, slots: &[Option<Example>]) -> Self {
-        let conditions = slots.iter().map(|slot| slot.as_ref().map(|example| corner.condition(example))).collect();
+        let conditions =
+            slots.iter().map(|slot| slot.as_ref().map(|example| corner.condition(example))).collect();
         Self { conditions, free: corner.dimension, scale: Int::ONE }
     }
 
@@ -124,7 +126,8 @@ impl Slice {
 
     /// The conditions of the examples in `slots`, none of them vacant, then those of the anchors.
     fn system(&self, slots: &[usize]) -> impl Iterator<Item = Inequality> {
-        let anchors = identity(self.free).into_iter().map(|normal| Inequality { normal, bound: self.scale.clone() });
+        let anchors =
+            identity(self.free).into_iter().map(|normal| Inequality { normal, bound: self.scale.clone() });
         slots.iter().map(|&slot| self.conditions[slot].clone().expect("an example")).chain(anchors)
     }
 
@@ -149,10 +152,15 @@ impl Slice {
         });
         Ok(match simplex::minimize(&objective, &self.system(slots).collect::<Vec<_>>(), watch)? {
             Outcome::Optimal { mut point, basis } => Some(End {
-                share: Share { numerator: &self.scale * point.denominator, denominator: point.numerators.swap_remove(0) },
+                share: Share {
+                    numerator: &self.scale * point.denominator,
+                    denominator: point.numerators.swap_remove(0),
+                },
                 basis: basis.iter().filter_map(|&(index, _)| slots.get(index).copied()).collect(),
             }),
-            Outcome::Unbounded(_) => Some(End { share: Share { numerator: Int::ZERO, denominator: Int::ONE }, basis: Vec::new() }),
+            Outcome::Unbounded(_) => {
+                Some(End { share: Share { numerator: Int::ZERO, denominator: Int::ONE }, basis: Vec::new() })
+            }
             Outcome::Infeasible(_) => None,
         })
     }

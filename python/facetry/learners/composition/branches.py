@@ -33,7 +33,9 @@ class Branches(SpaceBoundedLearner):
             above = deepest[flips[point]]
             node = int(above.max())
             if node != above.min():
-                raise InputError(f"the class shatters the points {founders[node]} and {point}, so its VC dimension is above 1")
+                raise InputError(
+                    f"the VC dimension is above 1: the class shatters {founders[node]} and {point}"
+                )
             if node == _NOWHERE or counts[point] < counts[founders[node]]:
                 self._parents.append(node)
                 founders.append(point)
@@ -57,7 +59,9 @@ class Branches(SpaceBoundedLearner):
                 end = path[edges - edges // 2]
             case [flipped]:
                 end = flipped
-                while (child := self._largest_child.get(end)) and 2 * self._sizes[child] >= self._sizes[flipped]:
+                while (child := self._largest_child.get(end)) and 2 * self._sizes[child] >= self._sizes[
+                    flipped
+                ]:
                     end = child
             case _:
                 end = _NOWHERE

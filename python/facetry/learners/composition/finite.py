@@ -19,7 +19,9 @@ class FiniteClass:
         try:
             matrix = np.array(concepts)
         except ValueError:
-            raise InputError("the concepts have different lengths; each needs a value at every point") from None
+            raise InputError(
+                "the concepts have different lengths; each needs a value at every point"
+            ) from None
         if matrix.ndim != 2 or not matrix.size or not np.isin(matrix, (0, 1)).all():
             raise InputError("expected one or more concepts, each a row of 0 and 1 (or False and True)")
         self.matrix: NDArray[np.bool_] = matrix.astype(bool)
@@ -54,7 +56,10 @@ class FiniteClass:
 
     def _points(self) -> list[int]:
         """Each point as the set of concepts that are true there."""
-        return [int.from_bytes(row, "little") for row in map(bytes, np.packbits(self.matrix.T, axis=1, bitorder="little"))]
+        return [
+            int.from_bytes(row, "little")
+            for row in map(bytes, np.packbits(self.matrix.T, axis=1, bitorder="little"))
+        ]
 
 
 def _shatters(groups: list[int], points: list[int], size: int) -> bool:

@@ -11,7 +11,7 @@ from facetry.learners.composition.bounded import SpaceBoundedLearner
 from facetry.learners.composition.halfspaces import Halfspaces, corners
 from facetry.learners.composition.pools import FullPool, ReachablePool
 from facetry.learners.composition.theorem import Composition
-from facetry.learners.composition.unseen import Fitted, listed
+from facetry.learners.composition.unseen import fitted, listed
 from facetry.learners.engine import Engine, Setting
 
 
@@ -50,7 +50,7 @@ def composed(
         chosen = learners or corners(setting.space, setting.degree)
         _require_suitable(chosen, setting)
         states = (FullPool if pool == "full" else ReachablePool)(chosen, max_states)
-        return Composition(setting.space, states, Fitted() if unseen == "fitted" else listed)
+        return Composition(setting.space, states, fitted if unseen == "fitted" else listed)
 
     return build
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from facetry.oracles.budget import Stop
 from facetry.rules import Formula, Rule, Shape
 from facetry.rules.formulas import substitute
+from facetry.rules.terms import Comparison
 from facetry.space import Codes
 from facetry.space.columns import integer_array
 
@@ -41,7 +42,11 @@ class Table:
 
     def add_hypotheses(self, rules: Iterable[Rule], check: Callable[[], None]) -> None:
         """Constants, repeats and complements split no cell, so they get no column."""
-        points = np.stack([integer_array(column) for column in zip(*self.points, strict=True)], axis=1) if self.points else None
+        points = (
+            np.stack([integer_array(column) for column in zip(*self.points, strict=True)], axis=1)
+            if self.points
+            else None
+        )
         for rule in rules:
             key = rule.comparisons, 0 if len(rule.comparisons) == 1 else rule.formula
             if rule.comparisons and key not in self._known:
@@ -64,7 +69,8 @@ class Table:
 
     def shape(self, formula: Formula, columns: Sequence[int]) -> Shape:
         """Spells out a formula whose atom i stands for the hypothesis of `columns[i]`."""
-        atoms, parts = [], []
+        atoms: list[Comparison] = []
+        parts = []
         for column in columns:
             rule = self.columns[column]
             parts.append(substitute(rule.formula, len(atoms).__add__))
@@ -74,6 +80,9 @@ class Table:
     def _reserve(self, rows: int, columns: int) -> None:
         if rows * columns > MAX_SIGNS:
             raise Stop(f"the table of {rows:,} examples by {columns:,} hypotheses has grown too large")
-        growth = [(0, max(need, 2 * have) - have if need > have else 0) for need, have in zip((rows, columns), self._store.shape, strict=True)]
+        growth = [
+            (0, max(need, 2 * have) - have if need > have else 0)
+            for need, have in zip((rows, columns), self._store.shape, strict=True)
+        ]
         if any(more for _, more in growth):
             self._store = np.pad(self._store, growth)

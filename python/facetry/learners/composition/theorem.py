@@ -45,4 +45,6 @@ class Composition:
 
     def storage(self) -> Storage:
         table = self._table
-        return Storage(len(table.points), len(self._pool), len(table.columns), len(table.cells), self._conflicts)
+        return Storage(
+            len(table.points), len(self._pool), len(table.columns), len(table.cells), self._conflicts
+        )
