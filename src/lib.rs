@@ -13,4 +13,5 @@ pub mod exact;
 pub mod geometry;
 pub mod logic;
 pub mod numeric;
+pub mod probing;
 pub mod watch;

@@ -6,6 +6,7 @@ mod detached;
 mod kernel;
 mod logic;
 mod nested;
+mod probing;
 mod shape;
 
 use pyo3::prelude::*;
@@ -17,6 +18,8 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("DEBUG_BUILD", cfg!(debug_assertions))?;
     module.add_function(wrap_pyfunction!(logic::fit_formula, module)?)?;
+    module.add_class::<probing::Prober>()?;
+    module.add("TooComplex", module.py().get_type::<probing::TooComplex>())?;
     kernel::register(module)?;
     module.add_class::<nested::PyNestedSearch>()?;
     Ok(())

@@ -19,14 +19,34 @@ use crate::watch::{Watch, Watched};
 ///
 /// The table must have no conflict. The search also starts from `earlier`, a formula that may be near.
 pub fn fit(table: &Table, costs: &[f64], earlier: Option<&Formula>, watch: &Watch) -> Watched<Formula> {
+    fit_with(table, costs, earlier, Effort::Thorough, watch)
+}
+
+/// How hard to look for a nested formula.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
+    /// Enough to follow a table that grows by a few rows at a time.
+    Quick,
+    /// For a formula that will be shown.
+    Thorough,
+}
+
+/// [`fit`], with a choice of effort.
+pub fn fit_with(
+    table: &Table,
+    costs: &[f64],
+    earlier: Option<&Formula>,
+    effort: Effort,
+    watch: &Watch,
+) -> Watched<Formula> {
     let needed = select::few_atoms(table, costs, watch)?;
-    let narrow = fit_over(table, &needed, earlier, watch)?;
+    let narrow = fit_over(table, &needed, earlier, effort, watch)?;
     if narrow.leaves() <= needed.len() || needed.len() == costs.len() {
         return Ok(narrow);
     }
     // An atom that others can stand in for may still be the one that makes the formula short.
     let covered = cover::shortest(table, watch)?;
-    let wide = fit_over(table, &covered.atoms(), Some(earlier.unwrap_or(&narrow)), watch)?;
+    let wide = fit_over(table, &covered.atoms(), Some(earlier.unwrap_or(&narrow)), effort, watch)?;
     Ok([narrow, wide, covered].into_iter().min_by_key(size).expect("three formulas"))
 }
 
@@ -35,7 +55,13 @@ pub fn size(formula: &Formula) -> usize {
     3 * formula.atoms().len() + formula.leaves()
 }
 
-fn fit_over(table: &Table, atoms: &[usize], earlier: Option<&Formula>, watch: &Watch) -> Watched<Formula> {
+fn fit_over(
+    table: &Table,
+    atoms: &[usize],
+    earlier: Option<&Formula>,
+    effort: Effort,
+    watch: &Watch,
+) -> Watched<Formula> {
     let narrow = table.project(atoms);
     let earlier = earlier.map(|formula| {
         formula.substitute(&|atom| {
@@ -43,7 +69,8 @@ fn fit_over(table: &Table, atoms: &[usize], earlier: Option<&Formula>, watch: &W
         })
     });
     let covered = cover::shortest(&narrow, watch)?;
-    Ok(regraft::shorten(&narrow, covered, earlier, watch)?.substitute(&|atom| Formula::atom(atoms[atom])))
+    Ok(regraft::shorten(&narrow, covered, earlier, effort, watch)?
+        .substitute(&|atom| Formula::atom(atoms[atom])))
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use rand::prelude::*;
 use rand_pcg::Pcg64Mcg;
 
 use super::cover::length;
-use super::{Bits, Formula, Gate, Table};
+use super::{Bits, Effort, Formula, Gate, Table};
 use crate::watch::{Watch, Watched};
 
 /// Moves per atom and per repeated literal of the formula to beat.
@@ -16,7 +16,13 @@ const MAX_ATOMS: usize = 48;
 const MAX_REPEATS: usize = 6;
 
 /// A formula for the table that is no longer than `known`, which fits it and needs every atom.
-pub fn shorten(table: &Table, known: Formula, earlier: Option<Formula>, watch: &Watch) -> Watched<Formula> {
+pub fn shorten(
+    table: &Table,
+    known: Formula,
+    earlier: Option<Formula>,
+    effort: Effort,
+    watch: &Watch,
+) -> Watched<Formula> {
     let atoms = table.columns.len();
     let excess = known.leaves().saturating_sub(atoms);
     if excess == 0 || atoms > MAX_ATOMS {
@@ -24,8 +30,11 @@ pub fn shorten(table: &Table, known: Formula, earlier: Option<Formula>, watch: &
     }
     let mut search = Search { table, rng: Pcg64Mcg::seed_from_u64(table.rows() as u64) };
     let mut formula = search.each_atom_once(earlier.as_ref().unwrap_or(&known));
-    let mut moves = (EFFORT * atoms * excess).min(MAX_MOVES);
-    for _ in 0..excess.min(MAX_REPEATS + 1) {
+    let (mut moves, rounds) = match effort {
+        Effort::Quick => (atoms * excess.min(3), 1),
+        Effort::Thorough => ((EFFORT * atoms * excess).min(MAX_MOVES), excess.min(MAX_REPEATS + 1)),
+    };
+    for _ in 0..rounds {
         formula = search.anneal(formula, moves, watch)?;
         if !table.errors(&formula).any() {
             let found = without_needless_xor(formula, table).pruned(table, watch)?;

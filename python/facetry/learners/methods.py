@@ -15,7 +15,7 @@ class Probing:
 
     def __init__(self, setting: Setting) -> None:
         try:
-            self._prober = _core.Prober(setting.space.bounds, setting.degree, setting.seed, setting.alone)  # type: ignore[attr-defined, unused-ignore]
+            self._prober = _core.Prober(setting.space.bounds, setting.degree, setting.seed, setting.alone)
         except ValueError as error:
             raise InputError(str(error)) from None
         self.tell, self.best = self._prober.tell, self._prober.best
@@ -23,7 +23,7 @@ class Probing:
     def propose(self, ask: Ask, check: Callable[[], None]) -> Shape:
         try:
             shape: Shape = self._prober.propose(ask, check)
-        except _core.TooComplex as error:  # type: ignore[attr-defined, unused-ignore]
+        except _core.TooComplex as error:
             raise Stop(f"no short rule fits the answers ({error})") from None
         return shape
 

@@ -1,0 +1,152 @@
+//! Asks about points that split the cone evenly, and checks now and then that the facet is still there.
+
+use rand::prelude::*;
+
+use super::surface::Tracer;
+use super::{Facet, Trust};
+use crate::exact::Int;
+use crate::exact::vector::add_multiple;
+use crate::geometry::polynomial::Point;
+use crate::numeric::norm;
+use crate::probing::arena::moved;
+use crate::probing::lab::Lab;
+use crate::watch::Watched;
+
+/// A point splits the cone evenly within this many deviations of its centre plane.
+const EVEN: f64 = 0.45;
+/// Past this many deviations, no plane of the cone puts a point on the other side.
+const SURE: f64 = 4.0;
+const GROWTH: f64 = 1.4;
+/// An answer is audited this often, or when it is this share of the extent from any audited point.
+const AUDIT_PERIOD: usize = 16;
+const AUDIT_DISTANCE: f64 = 1.0 / 16.0;
+
+impl Facet<'_> {
+    /// False once no point is uncertain.
+    pub(super) fn halve(&mut self, lab: &mut Lab, step: usize) -> Watched<bool> {
+        self.heed_witness(lab)?;
+        crate::probing::phase("halve"); //DEBUG
+        let points = self.uncertain_points(lab)?;
+        if points.is_empty() {
+            return Ok(false);
+        }
+        lab.speculate(points.iter().map(|point| &point[..]))?;
+        for (index, point) in points.into_iter().enumerate() {
+            crate::probing::phase("halve"); //DEBUG
+            let inside = self.side(lab, &point)?;
+            let due = index == 0 && step.is_multiple_of(AUDIT_PERIOD);
+            let remote = self.distance_to_bracketed(&point) > AUDIT_DISTANCE * self.extent;
+            let audit =
+                if due || remote || !self.ends.is_empty() { self.audit(lab, &point, inside)? } else { None };
+            let example = self.example(
+                &point,
+                inside,
+                if audit == Some(true) { Trust::Bracketed } else { Trust::Near },
+            );
+            if audit == Some(false) || !self.admit(vec![example], lab)? {
+                self.give_up_on(point, lab)?;
+                break;
+            }
+        }
+        Ok(true)
+    }
+
+    /// Notes an end of the facet. After the first, only audited examples count.
+    fn give_up_on(&mut self, point: Point, lab: &Lab) -> Watched<()> {
+        self.ends.push(point);
+        if self.examples.iter().any(|example| example.trust != Trust::Bracketed) {
+            self.examples.retain(|example| example.trust == Trust::Bracketed);
+            self.radius = (self.radius / 8.0).max(super::NEIGHBOURS);
+            self.restart(lab)?;
+        }
+        Ok(())
+    }
+
+    /// Cuts the cone by the witness that its centre gets most wrong.
+    fn heed_witness(&mut self, lab: &Lab) -> Watched<()> {
+        for _ in 0..self.witnesses.len().min(4 * self.cone.size()) {
+            let margin = |witness: &super::Example| {
+                self.cone.forecast(&witness.features).score() * if witness.inside { 1.0 } else { -1.0 }
+            };
+            let worst = self
+                .witnesses
+                .iter()
+                .map(|witness| (margin(witness), witness))
+                .min_by(|a, b| a.0.total_cmp(&b.0));
+            let Some((_, witness)) = worst.filter(|(margin, _)| *margin < EVEN) else { break };
+            if !self.cone.cut([(&witness.features[..], witness.inside)], lab.watch)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Points that split the cone evenly, as near to the crossing as there are any.
+    fn uncertain_points(&mut self, lab: &mut Lab) -> Watched<Vec<Point>> {
+        let limit = self.radius_limit(lab);
+        let (mut last_tries, mut misses) = (0, 0);
+        while last_tries < 3 {
+            last_tries += usize::from(self.radius >= limit);
+            let (surface, steps) =
+                (self.cone.surface(&self.chart, 0.3 * self.tolerance), std::mem::take(&mut self.steps));
+            let tracer = Tracer::new(surface, steps, &self.room.bands, self.radii(self.radius), lab.watch)?;
+            let (mut found, mut deviations) = (Vec::<(f64, Point)>::new(), Vec::new());
+            let wanted = if last_tries > 1 { SURE } else { EVEN };
+            for draw in 0..(8 + 24 * last_tries) * lab.workers {
+                let anchor = if tracer.is_flat() { None } else { self.bracketed().choose(lab.rng) };
+                let point = tracer.draw(
+                    anchor.map_or(&self.chart.origin, |example| &example.point),
+                    3 + 3 * last_tries,
+                    lab.rng,
+                );
+                let forecast = self.cone.forecast(&self.chart.features(&point));
+                let score = forecast.score().abs();
+                deviations.push(forecast.deviation);
+                let is_new = || {
+                    found
+                        .iter()
+                        .map(|(_, other)| other)
+                        .chain(self.examples.iter().map(|e| &e.point))
+                        .all(|other| *other != point)
+                };
+                if score < wanted && is_new() && self.allows(lab, &point) {
+                    found.push((score, point));
+                }
+                if found.len() >= lab.workers && last_tries < 2 && (draw > 1 || score < EVEN / 2.0) {
+                    break;
+                }
+            }
+            self.steps = tracer.into_steps();
+            self.tolerance = deviations.iter().sum::<f64>() / deviations.len() as f64;
+            if !found.is_empty() {
+                found.sort_by(|a, b| a.0.total_cmp(&b.0));
+                return Ok(found.into_iter().take(lab.workers).map(|(_, point)| point).collect());
+            }
+            misses += 1;
+            self.radius = (self.radius * GROWTH.powi(1 + misses / 3)).min(limit);
+        }
+        Ok(Vec::new())
+    }
+
+    /// Whether the other side is found just past the uncertain band; `None` if that is out of the room.
+    pub(super) fn audit(&self, lab: &mut Lab, point: &[Int], inside: bool) -> Watched<Option<bool>> {
+        crate::probing::phase("audit"); //DEBUG
+        let (here, sign) = (self.cone.forecast(&self.chart.features(point)), if inside { -1.0 } else { 1.0 });
+        let rise = (SURE * here.deviation - sign * here.height).max(0.0);
+        let mut partner = point.to_vec();
+        if self.chart.lift.is_linear() || !self.room.bands.is_empty() {
+            add_multiple(&mut partner, &Int::ONE, &self.across);
+            let slope = self.cone.forecast(&self.chart.features(&partner)).height - here.height;
+            let count = (rise / slope.abs()).floor() + 1.0;
+            add_multiple(&mut partner, &Int::round(sign * count.copysign(slope) - 1.0), &self.across);
+        } else {
+            let gradient = self.cone.surface(&self.chart, 1.0).gradient(point);
+            let (slope, length) = (norm(&gradient), rise / norm(&gradient) + 1.0);
+            partner = moved(point, gradient.iter().map(|x| sign * length * x / slope));
+        }
+        if !self.room.contains(lab.known, &partner) {
+            return Ok(None);
+        }
+        Ok(Some(self.side(lab, &partner)? != inside))
+    }
+}

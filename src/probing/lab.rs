@@ -1,0 +1,63 @@
+//! One round of probing: the knowledge, with an oracle to ask.
+
+use rand::prelude::*;
+use rand_distr::StandardNormal;
+
+use super::Random;
+use super::knowledge::Knowledge;
+use crate::exact::Int;
+use crate::geometry::polynomial::Point;
+use crate::watch::{Watch, Watched};
+
+/// Labels a batch of new points.
+pub type Oracle<'a> = &'a mut dyn FnMut(&[Point]) -> Watched<Vec<bool>>;
+
+pub struct Lab<'a> {
+    pub known: &'a mut Knowledge,
+    pub rng: &'a mut Random,
+    pub oracle: Oracle<'a>,
+    pub watch: &'a Watch<'a>,
+    /// How many points the oracle labels in the time of one.
+    pub workers: usize,
+}
+
+impl Lab<'_> {
+    /// Asks about those of the points that are new, in one batch.
+    pub fn prefetch<'p>(&mut self, points: impl IntoIterator<Item = &'p [Int]>) -> Watched<()> {
+        let mut new: Vec<Point> = Vec::new();
+        for point in points {
+            debug_assert!(self.known.arena.bounds.contains(point));
+            if self.known.find(point).is_none() && new.iter().all(|other| other != point) {
+                new.push(point.to_vec());
+            }
+        }
+        if !new.is_empty() {
+            super::spend(new.len()); //DEBUG
+            let labels = (self.oracle)(&new)?;
+            new.into_iter().zip(labels).for_each(|(point, label)| self.known.record(point, label, false));
+        }
+        self.watch.poll()
+    }
+
+    /// Prefetches points that may not all be needed, if idle workers make that free.
+    pub fn speculate<'p>(&mut self, points: impl IntoIterator<Item = &'p [Int]>) -> Watched<()> {
+        if self.workers > 1 { self.prefetch(points) } else { Ok(()) }
+    }
+
+    /// The index of the point's record.
+    pub fn visit(&mut self, point: &[Int]) -> Watched<usize> {
+        match self.known.find(point) {
+            Some(index) => Ok(index),
+            None => self.prefetch([point]).map(|()| self.known.records.len() - 1),
+        }
+    }
+
+    pub fn ask(&mut self, point: &[Int]) -> Watched<bool> {
+        self.visit(point).map(|index| self.known.records[index].label)
+    }
+
+    /// Normal noise with this deviation on each axis.
+    pub fn noise(&mut self, radii: &[f64]) -> Vec<f64> {
+        radii.iter().map(|radius| radius * self.rng.sample::<f64, _>(StandardNormal)).collect()
+    }
+}

@@ -1,0 +1,112 @@
+//! Learns a Boolean function of halfspaces by asking about points of its own choice.
+//!
+//! The atoms found so far cut the space into *cells*, and a cell with both labels is a *conflict*.
+//! A round resolves every conflict with new atoms, fits a formula to the cells, and tests that on a
+//! few probes. It ends when the probes agree.
+
+mod arena;
+mod cloud;
+mod crossing;
+mod debug; //DEBUG
+mod facet;
+mod knowledge;
+mod lab;
+mod repair;
+mod resolve;
+mod room;
+mod selftest;
+mod thin;
+
+use rand::prelude::*;
+
+pub use debug::*; //DEBUG
+use knowledge::Knowledge;
+use lab::Lab;
+pub use lab::Oracle;
+
+use crate::geometry::polynomial::{Bounds, Lift, Point};
+use crate::geometry::shape::Shape;
+use crate::logic::{self, Effort};
+use crate::watch::{Watch, Watched};
+
+type Random = rand_pcg::Pcg64Mcg;
+
+/// Past this many atoms a function has no short rule.
+pub const MAX_ATOMS: usize = 256;
+
+/// The probing engine.
+pub struct Prober {
+    known: Knowledge,
+    rng: Random,
+    flats: Vec<thin::Flat>,
+    /// Without a teacher, what the engine does not find itself stays hidden, so it looks harder.
+    alone: bool,
+    workers: usize,
+}
+
+impl Prober {
+    /// An engine that knows nothing. The oracle labels `workers` points in the time of one.
+    pub fn new(bounds: Bounds, lift: Lift, seed: u64, alone: bool, workers: usize) -> Self {
+        let (known, rng) = (Knowledge::new(bounds, lift), Random::seed_from_u64(seed));
+        Self { known, rng, flats: Vec::new(), alone, workers: workers.clamp(1, 64) }
+    }
+
+    /// Adds a labelled point; false if it is out of bounds, or was seen with the other label.
+    pub fn tell(&mut self, point: Point, label: bool) -> bool {
+        if let Some(record) = self.known.find(&point) {
+            return self.known.records[record].label == label;
+        }
+        let inside = self.known.arena.bounds.contains(&point);
+        if inside {
+            self.known.record(point, label, true);
+        }
+        inside
+    }
+
+    /// Probes until a short shape fits every point seen; `None` if that takes too many atoms.
+    pub fn propose(&mut self, oracle: Oracle, watch: &Watch) -> Watched<Option<Shape>> {
+        let (thoroughness, patience) =
+            if self.alone { (3.0, 400) } else { (tune("T", 1.0), tune("P", 20.0) as usize) };
+        let mut lab = Lab {
+            known: &mut self.known,
+            rng: &mut self.rng,
+            oracle: &mut *oracle,
+            watch,
+            workers: self.workers,
+        };
+        loop {
+            let mut walked = false;
+            while lab.known.surprise(0).is_some() || lab.known.conflict().is_some() {
+                if lab.known.atoms.len() > MAX_ATOMS {
+                    return Ok(None);
+                }
+                if let Some(cell) = lab.known.conflict() {
+                    lab.resolve(&cell, &mut self.flats, patience)?;
+                    walked = true;
+                    continue;
+                }
+                let formula = lab.known.fitted(Effort::Quick, watch)?;
+                let longer = formula.leaves() > lab.known.atoms.len().max(lab.known.formula.leaves());
+                match lab.known.surprise(0).filter(|_| longer && !walked) {
+                    Some(surprise) => lab.walk(surprise)?,
+                    None => lab.known.settle_on(formula),
+                }
+                walked = true;
+            }
+            if lab.self_test(thoroughness)? {
+                continue;
+            }
+            let formula = lab.known.fitted(Effort::Thorough, watch)?;
+            if logic::size(&formula) >= logic::size(&lab.known.formula) {
+                lab.known.settle_on(lab.known.pruned_formula(watch)?);
+                return lab.known.shape(&lab.known.formula, watch).map(Some);
+            }
+            lab.known.settle_on(formula);
+        }
+    }
+
+    /// The shape that fits most of each cell's points, without asking anything.
+    pub fn best(&self, watch: &Watch) -> Watched<Shape> {
+        self.known.shape(&self.known.fitted(Effort::Quick, watch)?, watch)
+    }
+}

@@ -1,0 +1,123 @@
+//! The part of the space in which an answer can only be due to what is being probed.
+
+use super::knowledge::Knowledge;
+use crate::exact::Int;
+use crate::exact::vector::dot;
+use crate::logic::Bits;
+
+/// A slab is thin below this share of its normal's swing over the box.
+const THIN: f64 = 1.0 / 64.0;
+
+/// A slab or an equation that random points would miss: `low <= normal · x <= high`.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Band {
+    pub normal: Vec<Int>,
+    pub low: Int,
+    pub high: Int,
+}
+
+impl Band {
+    pub fn contains(&self, point: &[Int]) -> bool {
+        let value = dot(&self.normal, point);
+        self.low <= value && value <= self.high
+    }
+}
+
+#[derive(Clone)]
+enum Walls {
+    /// These atoms keep these signs, and this label counts as inside.
+    Signs { atoms: Vec<usize>, signs: Bits, inside: bool },
+    /// This atom decides the formula, and the points where it holds count as inside.
+    Deciding(usize),
+}
+
+#[derive(Clone)]
+pub struct Room {
+    walls: Walls,
+    pub bands: Vec<Band>,
+}
+
+impl Room {
+    /// The cell of a record, whose label counts as inside.
+    pub fn cell(known: &Knowledge, record: usize) -> Self {
+        Self::around(known, record, |_| true)
+    }
+
+    /// The cell of a record under the chosen atoms alone.
+    pub fn around(known: &Knowledge, record: usize, chosen: impl Fn(usize) -> bool) -> Self {
+        let record = &known.records[record];
+        let atoms: Vec<usize> = (0..known.atoms.len()).filter(|&atom| chosen(atom)).collect();
+        let bands = bands(known, &atoms, &record.signs);
+        Self { walls: Walls::Signs { atoms, signs: record.signs.clone(), inside: record.label }, bands }
+    }
+
+    /// Where an atom decides the formula, as it does at this record.
+    pub fn deciding(known: &Knowledge, record: usize, atom: usize) -> Self {
+        Self { walls: Walls::Deciding(atom), ..Self::around(known, record, |other| other != atom) }
+    }
+
+    /// The label that puts a point inside, or `None` for a point out of the room.
+    pub fn inside_label(&self, known: &Knowledge, point: &[Int]) -> Option<bool> {
+        if !known.arena.bounds.contains(point) {
+            return None;
+        }
+        let Walls::Signs { atoms, signs, inside } = &self.walls else {
+            return self.inside_label_of(known, &known.signs(point));
+        };
+        let lifted = known.lift.apply(point);
+        atoms
+            .iter()
+            .all(|&atom| known.atoms[atom].halfspace.holds(&lifted) == signs.get(atom))
+            .then_some(*inside)
+    }
+
+    /// The same for a point's signs.
+    pub fn inside_label_of(&self, known: &Knowledge, own: &Bits) -> Option<bool> {
+        match &self.walls {
+            Walls::Signs { atoms, signs, inside } => {
+                atoms.iter().all(|&atom| own.get(atom) == signs.get(atom)).then_some(*inside)
+            }
+            Walls::Deciding(atom) => {
+                let mut signs = own.clone();
+                let [without, with] = [false, true].map(|sign| {
+                    signs.set(*atom, sign);
+                    known.formula.holds(&signs)
+                });
+                (without != with).then_some(with)
+            }
+        }
+    }
+
+    pub fn contains(&self, known: &Knowledge, point: &[Int]) -> bool {
+        self.inside_label(known, point).is_some()
+    }
+
+    /// Whether the atom is a wall of one of the bands.
+    pub fn is_band_wall(&self, known: &Knowledge, atom: usize) -> bool {
+        let normal = &known.atoms[atom].halfspace.normal;
+        self.bands.iter().any(|band| normal.starts_with(&band.normal))
+    }
+}
+
+/// The thin slabs between parallel atoms that hold a point of these signs.
+fn bands(known: &Knowledge, atoms: &[usize], signs: &Bits) -> Vec<Band> {
+    let with_sign = |sign: bool| {
+        let atoms =
+            atoms.iter().filter(move |&&atom| signs.get(atom) == sign).map(|&atom| &known.atoms[atom]);
+        atoms.filter(|atom| atom.is_linear(&known.lift)).map(|atom| &atom.halfspace)
+    };
+    let mut bands: Vec<Band> = Vec::new();
+    for floor in with_sign(true) {
+        let ceilings = with_sign(false).filter(|other| other.normal == floor.normal);
+        let Some(ceiling) = ceilings.map(|other| &other.bound).min() else { continue };
+        let normal = &floor.normal[..known.lift.dimension()];
+        let band = Band { normal: normal.to_vec(), low: floor.bound.clone(), high: ceiling - Int::ONE };
+        if (&band.high - &band.low).to_f64() < THIN * known.arena.swing(normal) {
+            match bands.iter_mut().find(|other| other.normal == normal) {
+                Some(other) => other.low = other.low.clone().max(band.low),
+                None => bands.push(band),
+            }
+        }
+    }
+    bands
+}
