@@ -10,6 +10,7 @@
 mod bindings;
 pub mod cells;
 pub mod exact;
+pub mod fitting;
 pub mod geometry;
 pub mod logic;
 pub mod numeric;

@@ -12,12 +12,14 @@ from facetry.errors import (
     Undecided,
 )
 from facetry.learners import Queries, Result, learn
+from facetry.learners.fitting import FitResult, fit
 from facetry.rules import Atom, Rule
 from facetry.space import Space
 
 __all__ = [
     "Atom",
     "FacetryError",
+    "FitResult",
     "InconsistentOracleError",
     "InputError",
     "InputTypeError",
@@ -30,5 +32,6 @@ __all__ = [
     "TeacherError",
     "Undecided",
     "__version__",
+    "fit",
     "learn",
 ]

@@ -71,3 +71,33 @@ class Prober:
         self, ask: Callable[[list[tuple[int, ...]]], list[bool]], check: Callable[[], object] | None = None
     ) -> Any: ...
     def best(self) -> Any: ...
+
+_Codes: TypeAlias = NDArray[np.int64] | tuple[Cells, bool, str] | Sequence[int]
+
+@final
+class Fit:
+    @property
+    def shape(self) -> Any: ...
+    @property
+    def values(self) -> NDArray[np.bool_]: ...
+    @property
+    def compression(self) -> float: ...
+    @property
+    def finished(self) -> bool: ...
+
+@final
+class Points:
+    def __new__(cls, columns: Sequence[tuple[_Codes, int | None]], degree: int) -> Points: ...
+    def twins(self) -> NDArray[np.intp]: ...
+    def fit(
+        self,
+        labels: NDArray[np.bool_],
+        training: NDArray[np.bool_],
+        seed: int,
+        *,
+        allowed: int | None = None,
+        effort: float = 1.0,
+        seconds: float | None = None,
+        starts: Sequence[Fit] = ...,
+        check: _Check = None,
+    ) -> Fit: ...

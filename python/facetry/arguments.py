@@ -33,6 +33,16 @@ def seconds(name: str, value: Any) -> float | None:
     return float(number)
 
 
+def share(name: str, value: Any) -> float | None:
+    """The option as a share of the points, or None."""
+    number = None if isinstance(value, str | bool) else exact.number(value)
+    if value is not None and (number is None or not 0 <= number < 1):
+        raise InputError(
+            f"{name} is {shown(value)}; expected a share of at least 0 and below 1, such as 0.01"
+        )
+    return None if number is None else float(number)
+
+
 def generator(rng: Any) -> np.random.Generator:
     """The option `rng`: whatever `numpy.random.default_rng` takes."""
     try:

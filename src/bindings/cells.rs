@@ -24,6 +24,15 @@ enum Source<'py> {
 #[pyclass(name = "Cells", module = "facetry._core", frozen)]
 pub struct PyCells(Cells);
 
+impl PyCells {
+    /// Each number in units of `10^-places`, rounded down.
+    pub fn codes(&self, comma: bool, unit: String, places: i32) -> PyResult<Vec<Int>> {
+        let notation = Notation { comma, unit };
+        let codes = self.0.iter().map(|cell| Some(notation.read(cell)?.units(places)));
+        codes.collect::<Option<_>>().ok_or_else(|| PyValueError::new_err("a cell is not a number"))
+    }
+}
+
 #[pymethods]
 impl PyCells {
     #[new]
@@ -80,10 +89,7 @@ impl PyCells {
         unit: String,
         places: i16,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let notation = Notation { comma, unit };
-        let units = self.0.iter().map(|cell| Some(notation.read(cell)?.units(places.into())));
-        let units: Vec<Int> =
-            units.collect::<Option<_>>().ok_or_else(|| PyValueError::new_err("a cell is not a number"))?;
+        let units = self.codes(comma, unit, places.into())?;
         match units.iter().map(Int::to_i64).collect::<Option<Vec<_>>>() {
             Some(words) => Ok(words.into_pyarray(py).into_any()),
             None => units.into_bound_py_any(py),

@@ -3,6 +3,7 @@
 mod cells;
 mod convert;
 mod detached;
+mod fitting;
 mod kernel;
 mod logic;
 mod nested;
@@ -14,6 +15,8 @@ use pyo3::prelude::*;
 #[pymodule]
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<cells::PyCells>()?;
+    module.add_class::<fitting::PyFit>()?;
+    module.add_class::<fitting::PyPoints>()?;
     module.add_function(wrap_pyfunction!(cells::split_columns, module)?)?;
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("DEBUG_BUILD", cfg!(debug_assertions))?;

@@ -11,6 +11,7 @@ mod table;
 pub use bits::Bits;
 pub use formula::{Formula, Gate};
 pub use places::Place;
+pub use regraft::graft;
 pub use table::Table;
 
 use crate::watch::{Watch, Watched};

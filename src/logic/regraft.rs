@@ -47,6 +47,11 @@ pub fn shorten(
     Ok(known)
 }
 
+/// Joins `branch` to `stock` where that errs least, after noise of size `heat`. The table may have conflicts.
+pub fn graft(table: &Table, stock: &Formula, branch: Formula, heat: f64, rng: &mut Pcg64Mcg) -> Formula {
+    Search { table, rng: Pcg64Mcg::from_rng(rng) }.graft(stock, branch, heat).0
+}
+
 struct Search<'a> {
     table: &'a Table,
     rng: Pcg64Mcg,

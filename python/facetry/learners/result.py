@@ -1,7 +1,8 @@
 """What a run returns."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from facetry.rules import Rule
 
@@ -45,9 +46,14 @@ class Result:
     confidence: float | None = None
     #: For the methods of `facetry.learners.composition`.
     storage: Storage | None = None
+    #: For an outcome with several values, the rule of each; `rule` is then the first. Else empty.
+    rules: Mapping[Any, Rule] = field(default_factory=dict, hash=False)
+
+    def _lines(self) -> list[str]:
+        return [f"{value}: {rule}" for value, rule in self.rules.items()] or [str(self.rule)]
 
     def __str__(self) -> str:
-        return f"{self.rule}\n{self.status}: {self.evidence}"
+        return "\n".join([*self._lines(), f"{self.status}: {self.evidence}"])
 
     def __repr__(self) -> str:
-        return f"<Result, {self.status}: {self.rule}>"
+        return f"<Result, {self.status}: {'; '.join(self._lines())}>"

@@ -75,6 +75,11 @@ class Column:
             return np.array([text in words for text in texts], dtype=bool)[codes]
         return np.isnan(self._numbers.floats) & ~_words(self.cells, self._numbers.floats)
 
+    @property
+    def is_numeric(self) -> bool:
+        """Whether every cell is a number."""
+        return self.notation is not None and not np.isnan(self._numbers.floats).any()
+
     def values(self) -> Numbers | Categories:
         """What the cells mean. A missing value, or a word among numbers, is an error that names its row."""
         return self.categories() if self.notation is None else self.numbers()

@@ -1,0 +1,99 @@
+//! The code in which a rule and its errors are written. The search seeks the fewest bits in all.
+
+use std::f64::consts::{LN_2, TAU};
+
+use super::atom::Test;
+use super::sample::{Normal, Sample};
+use crate::logic::{Formula, Gate};
+
+const LEAF: f64 = 2.0;
+const NODE: f64 = 1.0;
+const XOR_OPERAND: f64 = 2.5;
+const OBLIQUE: f64 = 2.0;
+const EQUATION: f64 = 2.0;
+
+/// Saying which `errors` of the rows are wrong.
+pub fn errors(errors: usize, rows: usize) -> f64 {
+    // The true count falls again past half the rows, which would reward a rule for being wrong.
+    let (fewer, beyond) = (errors.min(rows / 2), errors.saturating_sub(rows / 2));
+    choices(rows, fewer) + (1.0 + fewer as f64).log2() + beyond as f64
+}
+
+/// About what one more error adds.
+pub fn error(errors: usize, rows: usize) -> f64 {
+    ((rows - errors) as f64 / errors.max(1) as f64).log2().max(1.0)
+}
+
+/// `log2 C(all, some)`, by Stirling's formula.
+fn choices(all: usize, some: usize) -> f64 {
+    let ln_factorial = |n: usize| {
+        let n = n as f64;
+        if n < 2.0 { 0.0 } else { n * n.ln() - n + 0.5 * (TAU * n).ln() + 1.0 / (12.0 * n) }
+    };
+    (ln_factorial(all) - ln_factorial(some) - ln_factorial(all - some)) / LN_2
+}
+
+/// The tree, without what its leaves stand for.
+pub fn structure(formula: &Formula) -> f64 {
+    match formula {
+        Formula::Constant(_) => 0.0,
+        Formula::Literal(..) => LEAF,
+        Formula::Node(gate, operands) => {
+            let odd = if *gate == Gate::Xor { XOR_OPERAND * (operands.len() - 1) as f64 } else { 0.0 };
+            NODE + odd + operands.iter().map(structure).sum::<f64>()
+        }
+    }
+}
+
+/// Pointing to one of the `known` atoms, or to its normal.
+pub fn repeat(known: usize) -> f64 {
+    (1.0 + known as f64).log2()
+}
+
+/// The digits of one coefficient. Zeros at its end are nearly free.
+pub fn coefficient(value: i64) -> f64 {
+    let mut digits = value.unsigned_abs();
+    while digits > 0 && digits.is_multiple_of(10) {
+        digits /= 10;
+    }
+    1.0 + f64::from(digits != value.unsigned_abs()) + 1.2 * (digits as f64).log2()
+}
+
+/// Choosing `terms` features.
+pub fn support(terms: usize, sample: &Sample) -> f64 {
+    match terms {
+        1 => (sample.varying.len().max(1) as f64).log2(),
+        _ => OBLIQUE + choices(sample.numeric.len().max(terms), terms),
+    }
+}
+
+/// A normal that no other atom has.
+pub fn normal(normal: &Normal, sample: &Sample) -> f64 {
+    let digits = normal.iter().map(|&(_, value)| coefficient(value)).sum::<f64>() - 1.0;
+    support(normal.len(), sample) + digits
+}
+
+/// About how many levels a normal gives the rows.
+fn levels(normal: &Normal, sample: &Sample) -> f64 {
+    let steps =
+        |&(at, value): &(usize, i64)| (sample.features[at].distinct.len() - 1) as f64 * value.abs() as f64;
+    (1.0 + normal.iter().map(steps).sum::<f64>()).min(sample.len() as f64)
+}
+
+/// A threshold, to the precision that the rows can bear out.
+pub fn threshold(normal: &Normal, sample: &Sample) -> f64 {
+    (levels(normal, sample) - 1.0).max(1.0).log2().min(2.0 + 0.5 * (sample.len() as f64).log2())
+}
+
+/// One level named in full, so that an equation never pays by singling out a row.
+pub fn level(normal: &Normal, sample: &Sample) -> f64 {
+    levels(normal, sample).log2() + if sample.features[normal[0].0].categorical { 0.0 } else { EQUATION }
+}
+
+/// A test under a given normal.
+pub fn test(test: &Test, normal: &Normal, sample: &Sample) -> f64 {
+    match test {
+        Test::AtLeast(_) => threshold(normal, sample),
+        Test::OneOf(values) => values.len() as f64 * (level(normal, sample) + LEAF) - LEAF,
+    }
+}
