@@ -14,6 +14,7 @@ from facetry.errors import (
 from facetry.learners import Queries, Result, learn
 from facetry.learners.fitting import FitResult, fit
 from facetry.rules import Atom, Rule
+from facetry.sources.smt import simplify
 from facetry.space import Space
 
 __all__ = [
@@ -34,4 +35,5 @@ __all__ = [
     "__version__",
     "fit",
     "learn",
+    "simplify",
 ]

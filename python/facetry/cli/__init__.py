@@ -4,6 +4,7 @@ import click
 
 from facetry import __version__
 from facetry.cli.group import Commands
+from facetry.cli.learn import learn
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -14,3 +15,6 @@ def main() -> None:
     The result goes to standard output; progress and evidence go to standard error.
     The exit status is 1 if a budget stopped the run, 2 for bad input, and otherwise 0.
     """
+
+
+main.add_command(learn)

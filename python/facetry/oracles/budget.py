@@ -1,7 +1,8 @@
 """What a run may spend, and what it has spent."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from time import monotonic
 
 #: Seconds between reports of progress, and before the first.
@@ -37,6 +38,11 @@ class Budget:
         """Seconds since the run began."""
         return monotonic() - self._started
 
+    @property
+    def remaining(self) -> float:
+        """Seconds until the deadline; infinite if there is none."""
+        return self._timeout - self.elapsed
+
     def check(self) -> None:
         """Raises `Stop` past the deadline, and reports progress when that is due."""
         if monotonic() < self._alarm:
@@ -46,6 +52,18 @@ class Budget:
         if self._report is not None:
             self._report(self)
         self._set_alarm()
+
+    @contextmanager
+    def holding_back(self, share: float, queries: int) -> Iterator[None]:
+        """Keeps a share of the time that is left, and some equivalence queries, from the enclosed work."""
+        limits = self._timeout, self._max_queries
+        self._timeout = self.elapsed + self.remaining * (1 - share)
+        self._max_queries -= queries
+        self._set_alarm()
+        try:
+            yield
+        finally:
+            self._timeout, self._max_queries = limits
 
     def take_calls(self, wanted: int) -> int:
         """Counts and returns as many of the wanted oracle calls as are left, or raises `Stop`."""

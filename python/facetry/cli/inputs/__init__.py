@@ -1,0 +1,7 @@
+"""The kinds of input that `facetry learn` takes. Each is a file with an `Input`, listed here."""
+
+from facetry.cli.inputs.formula import FORMULA
+from facetry.cli.inputs.kind import Input
+
+#: The first that accepts the arguments gets them.
+INPUTS: list[Input] = [FORMULA]

@@ -1,0 +1,63 @@
+"""`facetry learn`: hands its arguments to the kind of input that accepts them, and shows the result."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import click
+
+from facetry.cli.group import STOPPED
+from facetry.cli.inputs import INPUTS
+from facetry.cli.inputs.kind import Input
+from facetry.cli.output import FORMATS, show
+from facetry.errors import InputError
+
+_OPTIONS = list(dict.fromkeys(option for kind in INPUTS for option in kind.options))
+_EXAMPLES = "\n".join(f"  facetry learn {kind.example}" for kind in INPUTS)
+
+
+@click.command(params=list(_OPTIONS), epilog=f"\b\nExamples:\n{_EXAMPLES}", no_args_is_help=True)
+@click.argument("target", required=False)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(FORMATS, case_sensitive=False),
+    default="text",
+    help="How to print the rule (default text).",
+)
+def learn(target: str | None, form: str, **options: Any) -> None:
+    """Find the rule of TARGET, and say how sure it is."""
+    given = {name: value for name, value in options.items() if value not in (None, ()) and value is not False}
+    kind = _kind(target, given)
+    _check_outputs(target, given)
+    try:
+        result = kind.run(target, **given)
+    except KeyboardInterrupt as interrupt:
+        if best := getattr(interrupt, "result", None):
+            show(best, form)
+        raise
+    show(result, form)
+    if result.status == "stopped":
+        raise click.exceptions.Exit(STOPPED)
+
+
+def _kind(target: str | None, given: dict[str, Any]) -> Input:
+    kind = next((kind for kind in INPUTS if kind.accepts(target, given)), None)
+    if kind is None:
+        raise click.UsageError("Say what to learn from, as in: facetry learn query.smt2")
+    for option in _OPTIONS:
+        if option.name in given and option not in kind.options:
+            raise InputError(f"{option.opts[0]} does not apply to {kind.noun}")
+    return kind
+
+
+def _check_outputs(target: str | None, given: dict[str, Any]) -> None:
+    """A long run must not end on a file that cannot be written, or by overwriting its own input."""
+    taken = {os.path.realpath(target)} if target else set()
+    for path in given.values():
+        if isinstance(path, Path):
+            if not path.parent.is_dir():
+                raise InputError(f"the folder of {path} does not exist")
+            if os.path.realpath(path) in taken:
+                raise InputError(f"{path} is named twice, and would be overwritten")
+            taken.add(os.path.realpath(path))

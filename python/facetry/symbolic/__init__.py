@@ -1,0 +1,1 @@
+"""Reasoning about formulas of integer arithmetic: removing their quantifiers and shortening them."""

@@ -1,0 +1,106 @@
+"""Shortens a right formula by putting one new comparison in the place of two, or of a dearer one."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from facetry.symbolic.algebra import nonnegative, replace, zero
+from facetry.symbolic.measures import cost
+from facetry.symbolic.nodes import FALSE, TRUE, Atom, Formula, Linear, Node, atoms_of, evaluate
+from facetry.symbolic.problem import Problem
+
+#: Pairs of atoms grow with the square of a formula's length.
+_MAX_ATOMS = 24
+_MAX_OFFERS = 300
+_MAX_OFFERS_FOR_A_PLACE = 12
+
+
+def merge(problem: Problem) -> None:
+    """Makes such changes until none is left."""
+    merger = _Merger(problem)
+    while problem.size.atoms <= _MAX_ATOMS and any(merger.refill(*place) for place in _places(problem.best)):
+        pass
+
+
+def _places(formula: Formula) -> Iterator[tuple[Formula, Atom, float]]:
+    """Formulas to complete, the atom to choose anew in each, and a cost for the new one to beat."""
+    atoms = sorted(atoms_of(formula), key=cost, reverse=True)
+    for dropped in atoms:
+        for constant in (TRUE, FALSE):
+            shorter = replace(formula, {dropped: constant})
+            left = atoms_of(shorter)
+            if len(left) >= len(atoms) - 3:
+                yield from ((shorter, atom, math.inf) for atom in left)
+    yield from ((formula, atom, cost(atom) - 0.01) for atom in atoms)
+
+
+class _Merger:
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+        self._offers = _MAX_OFFERS
+        costs = problem.hints.directions
+        self._directions = sorted(costs, key=costs.__getitem__)
+        self._costs = np.array([costs[terms] for terms in self._directions])
+        self._ranks: NDArray[Any] = np.zeros((len(costs), 0))
+        self._signs: dict[Node, Any] = {}
+
+    def refill(self, formula: Formula, atom: Atom, limit: float) -> bool:
+        """Tries comparisons in the atom's place. Each that fails leaves a point that rules it out."""
+        problem, before = self._problem, self._problem.best
+        for _ in range(_MAX_OFFERS_FOR_A_PLACE):
+            problem.solver.budget.check()
+            wrong_on, wrong_off = (self._wrong(formula, atom, value) for value in (True, False))
+            if not self._offers or (wrong_on & wrong_off).any():
+                break
+            form, literal = self._separating(wrong_off, wrong_on, limit)
+            candidate = None if literal is None else replace(formula, {atom: literal})
+            if candidate is None or not problem.improves(candidate):
+                break
+            self._offers -= 1
+            wrong = problem.offer(candidate)
+            if wrong is None:
+                break
+            off = replace(formula, {atom: FALSE})
+            if form is not None and evaluate([off], wrong)[off] != wrong[problem.target]:
+                problem.push(form, wrong, off)
+        return problem.best is not before
+
+    def _wrong(self, formula: Formula, atom: Atom, value: bool) -> NDArray[np.bool_]:
+        """Where the formula is wrong if the atom is given this value."""
+        samples = self._problem.samples
+        if self._ranks.shape[1] != len(samples.points):
+            ranks = [np.unique(samples.values(terms), return_inverse=True)[1] for terms in self._directions]
+            self._ranks = np.array(ranks, dtype=np.int32).reshape(len(ranks), len(samples.points))
+            self._signs = {}
+        self._signs |= {each: samples.signs(each) for each in atoms_of(formula) if each not in self._signs}
+        return np.asarray(evaluate([formula], self._signs | {atom: value})[formula] != samples.labels)
+
+    def _separating(
+        self, inside: NDArray[np.bool_], outside: NDArray[np.bool_], limit: float
+    ) -> tuple[Linear | None, Formula | None]:
+        """The cheapest literal that holds inside and not outside, after the form that it bounds, if any."""
+        if not inside.any() or not outside.any():
+            return None, TRUE if inside.any() else FALSE
+        ins, outs = self._ranks[:, inside], self._ranks[:, outside]
+        low, high, other_low, other_high = ins.min(1), ins.max(1), outs.min(1), outs.max(1)
+        above, below = low > other_high, high < other_low
+        equal = (low == high) & (outs != low[:, None]).all(1)
+        unequal = (other_low == other_high) & (ins != other_low[:, None]).all(1)
+        for index in np.flatnonzero((above | below | equal | unequal) & (self._costs < limit)):
+            form, values = (
+                Linear(self._directions[index]),
+                self._problem.samples.values(self._directions[index]),
+            )
+            if above[index] or below[index]:
+                form, least = (
+                    (form, int(values[inside].min())) if above[index] else (-form, -int(values[inside].max()))
+                )
+                if abs(least) < self._problem.far:
+                    return form, nonnegative(form - least)
+            else:
+                equation = zero(form - int(values[inside if equal[index] else outside][0]))
+                return None, equation if equal[index] else ~equation
+        return None, None

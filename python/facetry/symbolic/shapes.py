@@ -1,0 +1,86 @@
+"""Writes a formula as the atoms and nested tuples of a `Rule`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from facetry.rules import Division, Shape
+from facetry.rules.formulas import gate, negation
+from facetry.symbolic.algebra import factors_of
+from facetry.symbolic.nodes import (
+    And,
+    Atom,
+    Choice,
+    Formula,
+    Linear,
+    Node,
+    Not,
+    Product,
+    Quotient,
+    Term,
+    Variable,
+    descendants,
+)
+
+#: Rules are trees that Python and SQL must be able to read back.
+MAX_DEPTH = 150
+MAX_LEAVES = 200_000
+
+
+def writable(formula: Formula) -> bool:
+    """Whether a rule can say this as it stands."""
+    depths: dict[Node, int] = {}
+    leaves: dict[Node, int] = {}
+    for node in descendants([formula]):
+        if isinstance(node, Choice) or node.quantified:
+            return False
+        if isinstance(node, Quotient) and any(isinstance(part, Product) for part in node.parts):
+            return False
+        depths[node] = max([depths[part] for part in node.parts], default=0) + (not isinstance(node, Not))
+        leaves[node] = sum([leaves[part] for part in node.parts]) or 1
+    return depths[formula] <= MAX_DEPTH and leaves[formula] <= MAX_LEAVES
+
+
+def shape_of(formula: Formula, variables: Sequence[Variable]) -> Shape:
+    """The shape of a writable formula, over these variables in order."""
+    written: dict[Node, Any] = {variable: index for index, variable in enumerate(variables)}
+    atoms: list[Any] = []
+    for node in descendants([formula], lambda node: node not in written):
+        if isinstance(node, Quotient):
+            terms, constant = _with_remainders(node.dividend, written)
+            written[node] = Division("//", tuple([(c, term) for c, (term,) in terms]), constant, node.divisor)
+        elif isinstance(node, Atom):
+            terms, constant = _with_remainders(node.form, written)
+            written[node] = len(atoms)
+            atoms.append((terms, "==" if node.equation else ">=", -constant))
+        elif isinstance(node, Not):
+            written[node] = negation(written[node.operand])
+        elif isinstance(node, Formula):
+            parts = sorted(node.parts, key=lambda part: _place(part, written))
+            written[node] = gate("and" if isinstance(node, And) else "xor", [written[part] for part in parts])
+    return atoms, written[formula]
+
+
+def _place(operand: Node, written: dict[Node, Any]) -> tuple[Any, ...]:
+    """Comparisons go before groups, in the order of their variables and then of their constants."""
+    atom = operand.operand if isinstance(operand, Not) else operand
+    variables = sorted([written[variable] for variable in operand.free])
+    return (
+        (0, len(variables), variables, -atom.form.constant)
+        if isinstance(atom, Atom)
+        else (1, 0, variables, 0)
+    )
+
+
+def _with_remainders(form: Linear, written: dict[Node, Any]) -> tuple[list[tuple[int, tuple[Any, ...]]], int]:
+    """The form's monomials and constant, with `x - k * (x // k)` as `x % k`."""
+    remainders: list[tuple[int, tuple[Any, ...]]] = []
+    tried: set[Term] = set()
+    while quotients := [term for term in form.parts if isinstance(term, Quotient) and term not in tried]:
+        tried.add(term := quotients[-1])
+        times, rest = divmod(form.coefficient(term), term.divisor)
+        shorter = form + (term.dividend - Linear.of(term) * term.divisor) * times
+        if not rest and len(shorter.terms) + 1 < len(form.terms):
+            form = shorter
+            remainders.append((-times, (written[term]._replace(operator="%"),)))
+    monomials = [(c, tuple([written[factor] for factor in factors_of(term)])) for term, c in form.terms]
+    return monomials + remainders, form.constant
