@@ -46,28 +46,32 @@ impl PyNestedSearch {
     }
 
     /// The normal and bound of `normal · x >= bound`, unless the memory contradicts itself.
+    #[pyo3(signature = (phase, slots, check=None))]
     fn hypothesis(
         &self,
         py: Python<'_>,
         phase: usize,
         slots: Vec<Option<Example>>,
+ check: Option<Py<PyAny>>,
     ) -> PyResult<Option<(Vec<Int>, Int)>> {
         self.require_fitting(&slots, 0)?;
-        let halfspace = detached(py, None, |watch, _| self.0.hypothesis(phase, slots, watch))?;
+        let halfspace = detached(py, check.as_ref(), |watch, _| self.0.hypothesis(phase, slots, watch))?;
         Ok(halfspace.map(|halfspace| (halfspace.normal, halfspace.bound)))
     }
 
     /// The next phase, and the slot that each kept example comes from; None if no phase is left.
+    #[pyo3(signature = (phase, slots, check=None))]
     fn update(
         &self,
         py: Python<'_>,
         phase: usize,
         slots: Vec<Option<Example>>,
+ check: Option<Py<PyAny>>,
     ) -> PyResult<Option<(usize, Kept)>> {
         self.require_fitting(&slots, 1)?;
         if slots.get(self.0.capacity()).is_none_or(Option::is_none) {
             return Err(PyValueError::new_err("expected every slot of the memory, then the counterexample"));
         }
-        detached(py, None, |watch, _| self.0.update(phase, &slots, watch))
+        detached(py, check.as_ref(), |watch, _| self.0.update(phase, &slots, watch))
     }
 }

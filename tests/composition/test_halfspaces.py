@@ -41,7 +41,6 @@ def test_every_halfspace_is_learned_from_every_sequence_of_counterexamples(d, n,
     tables = sign_patterns(points_of(space), 2 * n)
     assert len(tables) == count
     plain, dyadic = (worst_case(Halfspaces(space, midpoint=kind), tables) for kind in ("plain", "dyadic"))
-    print(d, n, plain, dyadic)
     assert dyadic <= plain == plain_worst <= bounds.nested_search(d, n)
 
 

@@ -61,7 +61,7 @@ def test_states_with_one_hypothesis_are_all_kept():
     space = ft.Space.grid(1, 7)
     learners = [Halfspaces(space, midpoint="plain", guess=guess) for guess in (0, 2)]
     result = learn_table(space, table_of(space, lambda x: x >= 3), composed(*learners, unseen="false"), -1)
-    assert (str(result.rule), result.queries.equivalence) == ("x0 >= 3", 5)
+    assert result.status == "proved" and result.storage.states > 2 * result.storage.hypotheses
 
 
 def test_a_class_of_ones_own_alone_composed_and_mixed():

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from facetry.errors import InputError
-from facetry.learners.composition.bounded import Example, SpaceBoundedLearner
+from facetry.learners.composition.bounded import Example, SpaceBoundedLearner, checked_by
 from facetry.learners.engine import Ask
 from facetry.learners.result import Storage
 from facetry.oracles.budget import Stop
@@ -35,14 +35,8 @@ class Alone:
         self._begun = True
         while example := self._counterexample or next(filter(self._refutes, self._given), None):
             check()
-            memory = self._learner.update(self._memory, example)
-            if memory is None:
-                raise Stop(f"the answers fit no {self._learner.concept}")
-            if memory == self._memory:
-                raise InputError(f"the learner's memory is unchanged by the counterexample {example}")
-            self._memory, self._counterexample = memory, None
-            self._most_stored = max(self._most_stored, memory.stored)
-            self._shape = self._hypothesis()
+            with checked_by(check):
+                self._learn_from(example)
         return self._shape
 
     def best(self) -> Shape:
@@ -50,6 +44,16 @@ class Alone:
 
     def storage(self) -> Storage:
         return Storage(self._most_stored)
+
+    def _learn_from(self, example: Example) -> None:
+        memory = self._learner.update(self._memory, example)
+        if memory is None:
+            raise Stop(f"the answers fit no {self._learner.concept}")
+        if memory == self._memory:
+            raise InputError(f"the learner's memory is unchanged by the counterexample {example}")
+        self._memory, self._counterexample = memory, None
+        self._most_stored = max(self._most_stored, memory.stored)
+        self._shape = self._hypothesis()
 
     def _hypothesis(self) -> Shape:
         shape = self._learner.hypothesis(self._memory)

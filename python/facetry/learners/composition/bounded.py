@@ -1,7 +1,9 @@
 """Space-bounded learners: the paper's section 2.2, and what the composition theorem takes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import permutations
 from typing import NamedTuple, TypeAlias
 
@@ -9,6 +11,19 @@ from facetry.rules import Shape
 from facetry.space import Codes, Space, SpaceLike
 
 Example: TypeAlias = tuple[Codes, bool]
+
+#: The run's `check`, for a learner whose single steps can outlast a time limit.
+run_check: ContextVar[Callable[[], None] | None] = ContextVar("run_check", default=None)
+
+
+@contextmanager
+def checked_by(check: Callable[[], None]) -> Iterator[None]:
+    """Sets `run_check` for a while."""
+    token = run_check.set(check)
+    try:
+        yield
+    finally:
+        run_check.reset(token)
 
 
 class Memory(NamedTuple):

@@ -9,7 +9,7 @@ from typing import Literal
 from facetry import _core, arguments
 from facetry.errors import InputError
 from facetry.exact import shown
-from facetry.learners.composition.bounded import Example, Memory, SpaceBoundedLearner
+from facetry.learners.composition.bounded import Example, Memory, SpaceBoundedLearner, run_check
 from facetry.rules import Shape
 from facetry.rules.terms import span
 from facetry.space import Codes, Space, SpaceLike
@@ -63,7 +63,7 @@ class Halfspaces(SpaceBoundedLearner):
         return tuple(value - low for value, low in zip(values, self._lows, strict=True)), label
 
     def hypothesis(self, memory: Memory) -> Shape | None:
-        halfspace = self._search.hypothesis(memory.phase, list(map(self._lifted, memory.examples)))
+        halfspace = self._search.hypothesis(memory.phase, list(map(self._lifted, memory.examples)), run_check.get())
         if halfspace is None:
             return None
         normal, bound = halfspace
@@ -72,7 +72,7 @@ class Halfspaces(SpaceBoundedLearner):
 
     def update(self, memory: Memory, example: Example) -> Memory | None:
         slots = [*memory.examples, *[None] * (self.capacity - len(memory.examples)), example]
-        outcome = self._search.update(memory.phase, list(map(self._lifted, slots)))
+        outcome = self._search.update(memory.phase, list(map(self._lifted, slots)), run_check.get())
         if outcome is None:
             return None
         phase, kept = outcome
