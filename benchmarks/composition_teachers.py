@@ -21,7 +21,7 @@ def timed(teacher):
 
 
 class HuggingTeacher(SolverTeacher):
-    """Answers with a point next to the boundary of a proposed halfspace, which reveals the least.
+    """Answers with a point next to a boundary of the proposed rule, which reveals the least.
 
     It samples lines across that boundary. Failing that, it slides Z3's counterexample towards it.
     To a constant it answers with a corner.
@@ -33,7 +33,7 @@ class HuggingTeacher(SolverTeacher):
             corners = n * np.indices((2,) * d).reshape(d, -1).T
             wrong = self._wrong(hypothesis, self._rng.permutation(corners))
             return tuple(map(int, wrong[0])) if len(wrong) else None
-        [atom] = hypothesis.atoms
+        atom = hypothesis.atoms[self._rng.integers(len(hypothesis.atoms))]
         normal = np.array([atom.coefficients.get(f"x{i}", 0) for i in range(d)], dtype=object)
         axis = np.abs(normal).argmax()
         for count in (16, 256, 16384) if d > 1 else (16,):

@@ -3,9 +3,8 @@
 from functools import cache
 from itertools import product
 
-import numpy as np
-
 import facetry as ft
+import numpy as np
 from facetry.learners.composition import Memory, SpaceBoundedLearner
 
 

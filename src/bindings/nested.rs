@@ -52,7 +52,7 @@ impl PyNestedSearch {
         py: Python<'_>,
         phase: usize,
         slots: Vec<Option<Example>>,
- check: Option<Py<PyAny>>,
+        check: Option<Py<PyAny>>,
     ) -> PyResult<Option<(Vec<Int>, Int)>> {
         self.require_fitting(&slots, 0)?;
         let halfspace = detached(py, check.as_ref(), |watch, _| self.0.hypothesis(phase, slots, watch))?;
@@ -66,7 +66,7 @@ impl PyNestedSearch {
         py: Python<'_>,
         phase: usize,
         slots: Vec<Option<Example>>,
- check: Option<Py<PyAny>>,
+        check: Option<Py<PyAny>>,
     ) -> PyResult<Option<(usize, Kept)>> {
         self.require_fitting(&slots, 1)?;
         if slots.get(self.0.capacity()).is_none_or(Option::is_none) {

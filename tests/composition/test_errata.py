@@ -2,13 +2,12 @@
 
 from itertools import product
 
+import facetry as ft
 import numpy as np
 import pytest
-from small_grids import Singletons, learn_table, table_of, worst_case
-
-import facetry as ft
 from facetry import _core
 from facetry.learners.composition import Branches, FiniteClass, Halfspaces, Memory, bounds, composed
+from small_grids import Singletons, learn_table, table_of, worst_case
 
 midpoints = pytest.mark.parametrize("midpoint", ["dyadic", "plain"])
 

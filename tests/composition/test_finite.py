@@ -1,12 +1,11 @@
 import random
 from itertools import combinations, product
 
+import facetry as ft
 import numpy as np
 import pytest
-from small_grids import learn_table, table_of, worst_case
-
-import facetry as ft
 from facetry.learners.composition import Branches, FiniteClass, alone, bounds, composed
+from small_grids import learn_table, table_of, worst_case
 
 
 def vc_by_brute_force(matrix):
@@ -64,7 +63,9 @@ def test_any_other_target_is_reported_alone_and_learned_by_composition():
     concepts = FiniteClass(branches_of([0, 1, 1, 2, 0, 4]))
     members, learner = set(map(tuple, concepts.matrix.tolist())), Branches(concepts)
     for pick, truth in enumerate(product([False, True], repeat=6)):
-        assert (learn_table(concepts.space, truth, alone(learner), pick).status == "proved") == (truth in members)
+        assert (learn_table(concepts.space, truth, alone(learner), pick).status == "proved") == (
+            truth in members
+        )
         for pool in ("reachable", "full"):
             assert learn_table(concepts.space, truth, composed(learner, pool=pool), pick).status == "proved"
 

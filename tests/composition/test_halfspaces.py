@@ -1,13 +1,12 @@
 import random
 import time
 
+import facetry as ft
 import pytest
+from facetry.learners.composition import Halfspaces, alone, bounds
 from small_grids import learn_table, points_of, sign_patterns, table_of, worst_case
 from targets import Target, halfspace
 from teachers import TEACHERS
-
-import facetry as ft
-from facetry.learners.composition import Halfspaces, alone, bounds
 
 midpoints = pytest.mark.parametrize("midpoint", ["dyadic", "plain"])
 
@@ -84,7 +83,9 @@ def test_huge_and_negative_ranges():
 
 def test_an_oracle_on_unequal_ranges_of_every_kind():
     space = {"price": (-2, 3, "0.25"), "member": bool, "age": (18, 21)}
-    result = ft.learn(lambda price, member, age: 4 * price - 5 * member + age > 20, space, method="nested-search")
+    result = ft.learn(
+        lambda price, member, age: 4 * price - 5 * member + age > 20, space, method="nested-search"
+    )
     assert (result.status, len(result.rule.atoms)) == ("proved", 1)
 
 
@@ -103,12 +104,18 @@ def test_answers_that_fit_no_halfspace_are_reported(midpoint):
     for code in range(0, 512, 5):
         table = tuple(bool(code >> place & 1) for place in range(9))
         result = learn_table(space, table, method)
-        assert (result.status == "stopped") == ("fit no halfspace" in result.evidence) == (table not in halfspaces)
+        assert (
+            (result.status == "stopped")
+            == ("fit no halfspace" in result.evidence)
+            == (table not in halfspaces)
+        )
 
 
 def test_the_time_limit_holds_in_the_most_dimensions():
     start = time.monotonic()
-    result = ft.learn(lambda *x: sum(x) % 2 == 0, ft.Space.grid(16, 2**30), method="nested-search", timeout=0.3)
+    result = ft.learn(
+        lambda *x: sum(x) % 2 == 0, ft.Space.grid(16, 2**30), method="nested-search", timeout=0.3
+    )
     assert "time limit" in result.evidence and time.monotonic() - start < 20
 
 

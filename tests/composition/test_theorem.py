@@ -1,13 +1,12 @@
 import random
 from itertools import product
 
+import facetry as ft
 import pytest
 from composition_teachers import UniformTeacher
+from facetry.learners.composition import Halfspaces, alone, bounds, composed, table, unseen
 from small_grids import Singletons, learn_table, points_of, table_of
 from targets import Atom, Target
-
-import facetry as ft
-from facetry.learners.composition import Halfspaces, alone, bounds, composed, table, unseen
 
 
 def every_function(space):
@@ -66,7 +65,9 @@ def test_states_with_one_hypothesis_are_all_kept():
 
 def test_a_class_of_ones_own_alone_composed_and_mixed():
     space = ft.Space.grid(1, 500)
-    assert str(learn_table(space, table_of(space, lambda x: x == 9), alone(Singletons(space))).rule) == "x0 == 9"
+    assert (
+        str(learn_table(space, table_of(space, lambda x: x == 9), alone(Singletons(space))).rule) == "x0 == 9"
+    )
     result = learn_table(space, table_of(space, lambda x: x not in (9, 77, 400)), composed(Singletons(space)))
     assert sorted(atom.bound for atom in result.rule.atoms) == [9, 77, 400]
     mixed = composed(Singletons(space), Halfspaces(space))

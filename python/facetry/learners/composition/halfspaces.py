@@ -63,7 +63,9 @@ class Halfspaces(SpaceBoundedLearner):
         return tuple(value - low for value, low in zip(values, self._lows, strict=True)), label
 
     def hypothesis(self, memory: Memory) -> Shape | None:
-        halfspace = self._search.hypothesis(memory.phase, list(map(self._lifted, memory.examples)), run_check.get())
+        halfspace = self._search.hypothesis(
+            memory.phase, list(map(self._lifted, memory.examples)), run_check.get()
+        )
         if halfspace is None:
             return None
         normal, bound = halfspace
