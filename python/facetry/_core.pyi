@@ -103,3 +103,13 @@ class Points:
         starts: Sequence[Fit] = ...,
         check: _Check = None,
     ) -> Fit: ...
+_Sum: TypeAlias = tuple[Sequence[tuple[int, Sequence[int]]], int]
+
+def label_points(
+    rows: int,
+    columns: Sequence[tuple[NDArray[np.int64], int] | Sequence[int]],
+    bounds: Sequence[tuple[int | None, int | None]],
+    divisions: Sequence[tuple[_Sum, int, bool]],
+    atoms: Sequence[tuple[_Sum, bool]],
+    formula: Any,
+) -> tuple[NDArray[np.bool_] | None, Any]: ...

@@ -16,7 +16,15 @@ class InputTypeError(FacetryError, TypeError):
 
 
 class OutsideSpaceError(InputError):
-    """A value is missing, out of range, off the step or of an unknown category, or breaks an assumption."""
+    """A value is missing, out of range, off the step or of an unknown category, or breaks an assumption.
+
+    Among many points, `index` is the position of the one at fault.
+    """
+
+    def __init__(self, reason: str, index: int | None = None) -> None:
+        super().__init__(reason if index is None else f"at index {index}, {reason}")
+        self.reason = reason
+        self.index = index
 
 
 class OracleError(FacetryError):

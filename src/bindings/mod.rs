@@ -9,6 +9,7 @@ mod logic;
 mod nested;
 mod probing;
 mod shape;
+mod signs;
 
 use pyo3::prelude::*;
 
@@ -23,6 +24,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(logic::fit_formula, module)?)?;
     module.add_class::<probing::Prober>()?;
     module.add("TooComplex", module.py().get_type::<probing::TooComplex>())?;
+    module.add_function(wrap_pyfunction!(signs::label_points, module)?)?;
     kernel::register(module)?;
     module.add_class::<nested::PyNestedSearch>()?;
     Ok(())

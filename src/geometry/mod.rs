@@ -5,3 +5,4 @@ pub mod nested;
 pub mod polynomial;
 pub mod separation;
 pub mod shape;
+pub mod signs;

@@ -24,6 +24,29 @@ impl Bits {
         if value { !zeros } else { zeros }
     }
 
+    /// `len` bits packed from the lowest up, with zeros after them.
+    pub fn from_words(words: Vec<u64>, len: usize) -> Self {
+        debug_assert_eq!(words.len(), len.div_ceil(64));
+        Self { words: words.into(), len }
+    }
+
+    /// Appends the bits to `values`.
+    pub fn unpack_into(&self, values: &mut Vec<bool>) {
+        const BYTES: [[bool; 8]; 256] = {
+            let (mut bytes, mut place) = ([[false; 8]; 256], 0);
+            while place < 8 * 256 {
+                bytes[place / 8][place % 8] = (place / 8) >> (place % 8) & 1 == 1;
+                place += 1;
+            }
+            bytes
+        };
+        let end = values.len() + self.len;
+        for word in &self.words {
+            values.extend_from_slice(word.to_le_bytes().map(|byte| BYTES[usize::from(byte)]).as_flattened());
+        }
+        values.truncate(end);
+    }
+
     /// The number of bits.
     pub fn len(&self) -> usize {
         self.len

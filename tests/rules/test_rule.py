@@ -111,7 +111,7 @@ def test_a_rule_is_known_only_under_its_assumption():
     rule = ft.Rule.from_shape(space, ([linear(5, x=1)], 0)).assuming(assumption)
     assert rule.predict([(5, 5), (4, 0)]).tolist() == [True, False]
     for call in (lambda: rule(1, 2), lambda: rule.predict([(5, 5), (1, 2)])):
-        with pytest.raises(ft.OutsideSpaceError, match="breaks the assumption x >= y"):
+        with pytest.raises(ft.OutsideSpaceError, match="assumption"):
             call()
 
 

@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 
 from facetry import exact
 from facetry.errors import InputError, InputTypeError, OutsideSpaceError
+from facetry.rules import prediction
 from facetry.rules.exports import python, smtlib
 from facetry.rules.exports.units import in_units
 from facetry.rules.formulas import evaluate
 from facetry.rules.normal import normalise
 from facetry.rules.terms import Comparison, Formula, Shape, Term, holds
 from facetry.space import Codes, Space, SpaceLike
-from facetry.space.columns import encode_columns
+from facetry.space.columns import Scaled
 
 
 @dataclass(frozen=True, repr=False)
@@ -116,20 +117,11 @@ class Rule:
 
     def holds_on(self, codes: NDArray[Any]) -> NDArray[np.bool_]:
         """The labels of a (count, d) array of codes, unchecked."""
-        return self._labels(list(codes.astype(object).T))
+        return prediction.label_codes(self.shape, len(codes), [Scaled(column) for column in codes.T])
 
     def predict(self, points: Any) -> NDArray[np.bool_]:
         """The labels of rows, a (count, d) array or a data frame; exact at any magnitude."""
-        columns = [column.astype(object) for column in encode_columns(self.space, points)]
-        if self.assumption is not None and not (allowed := self.assumption._labels(columns)).all():
-            raise OutsideSpaceError(
-                f"the point at index {allowed.argmin()} breaks the assumption {self.assumption}"
-            )
-        return self._labels(columns)
-
-    def _labels(self, columns: list[NDArray[Any]]) -> NDArray[np.bool_]:
-        labels = evaluate(self.formula, [holds(comparison, columns) for comparison in self.comparisons])
-        return np.full(len(columns[0]), labels, dtype=bool)
+        return prediction.predict(self.space, self.shape, self._assumed, points)
 
     def to_python(self) -> str:
         """The source of a function `rule`, exact, that needs only the standard library."""

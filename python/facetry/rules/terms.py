@@ -44,11 +44,11 @@ class Comparison(NamedTuple):
 
 
 def term_value(term: Term, codes: Sequence[Any] | Mapping[int, int]) -> Any:
-    """The term at a point, or at many if `codes` holds a column for each variable."""
+    """The term at a point."""
     if isinstance(term, int):
         return codes[term]
     if isinstance(term, Indicator):
-        return (codes[term.variable] == term.code) * 1
+        return int(codes[term.variable] == term.code)
     dividend = sum(coefficient * term_value(inner, codes) for coefficient, inner in term.form) + term.constant
     return dividend // term.divisor if term.operator == "//" else dividend % term.divisor
 

@@ -49,12 +49,12 @@ class Number:
         """The code of a user's value."""
         code = exact.number(value)
         if code is None:
-            raise _refusal(self, value)
+            raise refusal(self, value)
         if not self.plain:
             code = exact.ratio(code - self.offset, self.step)
         below, above = self.low is not None and code < self.low, self.high is not None and code > self.high
         if below or above or not (self.dense or type(code) is int):
-            raise _refusal(self, value)
+            raise refusal(self, value)
         return code
 
     def decode(self, code: int) -> Any:
@@ -95,7 +95,7 @@ class Boolean:
         """The code of a user's value."""
         code = exact.number(value)
         if code not in (0, 1):
-            raise _refusal(self, value)
+            raise refusal(self, value)
         return int(code)
 
     def decode(self, code: int) -> bool:
@@ -128,7 +128,7 @@ class Category:
         try:
             return self.codes[value]
         except (KeyError, TypeError):
-            raise _refusal(self, value) from None
+            raise refusal(self, value) from None
 
     def decode(self, code: int) -> Label:
         """The user's value of a code."""
@@ -141,10 +141,11 @@ class Category:
 Variable: TypeAlias = Number | Boolean | Category
 
 
-def _refusal(variable: Variable, value: object) -> OutsideSpaceError:
+def refusal(variable: Variable, value: object, index: int | None = None) -> OutsideSpaceError:
+    """The error for a value that the variable does not take."""
     missing = value is None or (isinstance(value, float | np.floating) and math.isnan(value))
     found = "is missing" if missing else f"is {shown(value)}"
-    return OutsideSpaceError(f"{variable.name} {found}, but must be {variable}")
+    return OutsideSpaceError(f"{variable.name} {found}, but must be {variable}", index)
 
 
 def declare(name: object, domain: object) -> Variable:
