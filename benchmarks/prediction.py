@@ -77,7 +77,8 @@ def main() -> None:
         differ = np.flatnonzero(labels[0] != labels[1])
         assert all(rule(*points[row]) == labels[1][row] for row in differ[:1000])
         print(
-            f"{name:20}{len(rule.atoms):6}{times[0]:10.1f}{times[1]:12.1f}{times[0] / times[1]:10.1f}{len(differ):13,}"
+            f"{name:20}{len(rule.atoms):6}{times[0]:10.1f}{times[1]:12.1f}"
+            f"{times[0] / times[1]:10.1f}{len(differ):13,}"
         )
 
 

@@ -103,6 +103,7 @@ class Points:
         starts: Sequence[Fit] = ...,
         check: _Check = None,
     ) -> Fit: ...
+
 _Sum: TypeAlias = tuple[Sequence[tuple[int, Sequence[int]]], int]
 
 def label_points(

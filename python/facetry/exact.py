@@ -13,6 +13,8 @@ Exact: TypeAlias = Any
 
 #: Text such as "1e999999999" would take minutes to expand.
 MAX_EXPONENT = 100_000
+#: A decimal of this many digits is the only one that its nearest double stands for.
+FLOAT_DIGITS = 15
 
 
 def ratio(numerator: Exact, denominator: Exact = 1) -> Exact:

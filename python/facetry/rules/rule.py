@@ -1,6 +1,7 @@
 """The immutable result of learning: an and/or/xor expression over comparisons."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
@@ -11,8 +12,8 @@ from numpy.typing import NDArray
 
 from facetry import exact
 from facetry.errors import InputError, InputTypeError, OutsideSpaceError
-from facetry.rules import prediction
-from facetry.rules.exports import python, smtlib
+from facetry.rules import prediction, storage
+from facetry.rules.exports import python, smtlib, sql
 from facetry.rules.exports.units import in_units
 from facetry.rules.formulas import evaluate
 from facetry.rules.normal import normalise
@@ -133,8 +134,38 @@ class Rule:
             return smtlib.script(self.space, self.shape, self._assumed)
         return smtlib.Term(self.space).write(*self.shape)
 
+    def to_sql(self) -> str:
+        """A condition for SQLite or DuckDB that never overflows, and is NULL outside the space."""
+        return sql.condition(self.space, self.shape, self._assumed)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes versioned JSON. An earlier file is replaced whole or not at all."""
+        save_rules(path, {None: self})
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], label: Any = None) -> "Rule":
+        """The rule that `save` wrote. From a file with a rule for each label, the rule of `label`."""
+        rules, wanted = load_rules(path), None if label is None else str(label)
+        if wanted not in rules:
+            held = "one rule, with no label" if None in rules else f"rules for {exact.shown(list(rules))}"
+            raise InputError(f"label is {exact.shown(label)}, but {path} holds {held}")
+        return rules[wanted]
+
     def __str__(self) -> str:
         return python.Expression(self.space).write(*self.shape)
 
     def __repr__(self) -> str:
         return f"<Rule: {self}>"
+
+
+def save_rules(path: str | os.PathLike[str], rules: Mapping[Any, Rule]) -> None:
+    """Writes the rule of each label to one file. A yes/no rule has the label None."""
+    storage.write(path, {label: storage.Stored(r.space, r.shape, r._assumed) for label, r in rules.items()})
+
+
+def load_rules(path: str | os.PathLike[str]) -> dict[str | None, Rule]:
+    """What `save_rules` wrote, with the labels as text."""
+    return {
+        label: Rule.from_shape(space, shape).assuming(assumed and Rule.from_shape(space, assumed))
+        for label, (space, shape, assumed) in storage.read(path).items()
+    }

@@ -16,9 +16,6 @@ from facetry.space.variables import Category, Number, Variable
 #: int64 where that holds the values, else Python objects.
 Array: TypeAlias = NDArray[Any]
 
-#: A decimal of this many digits is the only one that its nearest float stands for.
-_FLOAT_DIGITS = 15
-
 
 class Scaled(NamedTuple):
     """The exact numbers `numerators / denominator`."""
@@ -149,7 +146,11 @@ def _numbers(values: Array, places: int) -> Scaled:
 
 def _floats(values: Array, size: float, places: int) -> Scaled:
     places = max(places, Cells(values[:64].copy()).numbers(False, "")[1])
-    if values.dtype == np.float64 and places <= _FLOAT_DIGITS and size * 10**places < 10**_FLOAT_DIGITS:
+    if (
+        values.dtype == np.float64
+        and places <= exact.FLOAT_DIGITS
+        and size * 10**places < 10**exact.FLOAT_DIGITS
+    ):
         scaled = np.rint(values * 10**places)
         if (scaled / 10**places == values).all():
             return Scaled(scaled.astype(np.int64), 10**places)

@@ -182,6 +182,8 @@ def _category(name: str, listed: Sequence[object]) -> Category:
         if entry in categories:
             raise InputError(f"{name} lists the category {shown(entry)} twice")
         categories[entry] = None
+    if len(set(map(str, categories))) < len(categories):  # files and exports could not tell them apart
+        raise InputError(f"{name} lists a category both as a number and as text")
     if not categories:
         raise InputError(f"{name} has no categories")
     return Category(name, tuple(categories))

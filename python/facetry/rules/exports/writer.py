@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from facetry.exact import Exact
-from facetry.rules.exports.units import Measured, in_units
+from facetry.rules.exports.units import in_units
 from facetry.rules.formulas import literal
 from facetry.rules.terms import Comparison, Formula, Polynomial, is_dense, span, variables_in
 from facetry.space import Boolean, Category, Number, Space
@@ -16,7 +16,7 @@ _ROUND = 100
 
 
 class _Side(NamedTuple):
-    """`polynomial operator value` in a language's units, and an equivalent that reads better alone."""
+    """`polynomial operator value` in users' units, and an equivalent that reads better alone."""
 
     polynomial: Polynomial
     operator: str
@@ -34,15 +34,16 @@ def distinct_names(names: Sequence[str], spelled: Sequence[str], reserved: Itera
     return chosen
 
 
-def _negated(polynomial: Polynomial) -> Polynomial:
+def negated(polynomial: Polynomial) -> Polynomial:
+    """Minus the polynomial."""
     return tuple([(-c, monomial) for c, monomial in polynomial])
 
 
-def _lone(polynomial: Polynomial) -> int | None:
+def lone(polynomial: Polynomial) -> int | None:
     """The variable, if the polynomial is nothing more."""
     coefficient, monomial = polynomial[0]
-    lone = len(polynomial) == len(monomial) == coefficient == 1
-    return monomial[0] if lone and isinstance(monomial[0], int) else None
+    alone = len(polynomial) == len(monomial) == coefficient == 1
+    return monomial[0] if alone and isinstance(monomial[0], int) else None
 
 
 class Writer(ABC):
@@ -79,10 +80,6 @@ class Writer(ABC):
         """A gate as an operand of another."""
         return f"({text})"
 
-    def measure(self, polynomial: Polynomial) -> Measured:
-        """The polynomial in the units that this language computes in."""
-        return in_units(self.space, polynomial)
-
     def has_fractions(self, polynomial: Polynomial) -> bool:
         """Whether a variable of the polynomial takes values that are not integers."""
         if self.space.plain:
@@ -102,7 +99,7 @@ class Writer(ABC):
                 groups[place] = [self.write(comparisons, operand, inner=True)]
                 continue
             comparison, asserted = comparisons[leaf[0]], leaf[1]
-            index = _lone(comparison.polynomial)
+            index = lone(comparison.polynomial)
             variable = None if index is None else self.space.variables[index]
             if index is not None and isinstance(variable, Boolean):
                 groups[place] = [self.flag(index, asserted)]
@@ -126,14 +123,14 @@ class Writer(ABC):
 
     def _side(self, comparison: Comparison, asserted: bool) -> _Side:
         polynomial, relation, bound = comparison
-        measured = self.measure(polynomial)
+        measured = in_units(self.space, polynomial)
         shown, value = measured.polynomial, measured.value
         if relation == "==":
             return _Side(shown, "==" if asserted else "!=", value(bound))
         if is_dense(self.space, polynomial):
             operator = ">=" if asserted else "<"
             if shown[0][0] < 0:
-                return _Side(_negated(shown), _MIRRORED[operator], -value(bound))
+                return _Side(negated(shown), _MIRRORED[operator], -value(bound))
             return _Side(shown, operator, value(bound))
         operator, inside, outside = (">=", bound, bound - 1) if asserted else ("<=", bound - 1, bound)
         alone = None
@@ -154,11 +151,11 @@ class Writer(ABC):
 
     def _comparison(self, polynomial: Polynomial, operator: str, value: Exact) -> str:
         added = tuple([product for product in polynomial if product[0] > 0])
-        taken = _negated(tuple([product for product in polynomial if product[0] < 0]))
+        taken = negated(tuple([product for product in polynomial if product[0] < 0]))
         if not taken:
             return self.compare(polynomial, operator, (), value)
         if value == 0:
             return self.compare(added, operator, taken, 0)
         if value < 0:
             added, taken, operator, value = taken, added, _MIRRORED[operator], -value
-        return self.compare(added + _negated(taken), operator, (), value)
+        return self.compare(added + negated(taken), operator, (), value)
