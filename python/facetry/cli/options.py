@@ -27,3 +27,10 @@ MAX_QUERIES = click.Option(["--max-queries"], type=int, metavar="N", help="Check
 MAX_CALLS = click.Option(["--max-calls"], type=int, metavar="N", help="Ask about at most N points.")
 DEGREE = click.Option(["--degree"], type=int, metavar="N", help="Allow products of up to N variables.")
 SEED = click.Option(["--seed", "rng"], type=int, metavar="N", help="Seed the random choices (default 0).")
+POSITIVE = click.Option(["--positive"], metavar="LABEL", help="The label that counts as true.")
+TOLERANCE = click.Option(
+    ["--tolerance"], type=float, metavar="SHARE", help="Accept this share of errors for a shorter rule."
+)
+LABEL = click.Option(["--label"], metavar="COLUMN", help="The column of a table that holds the outcome.")
+SHEET = click.Option(["--sheet"], metavar="NAME", help="The sheet of a workbook (default: the largest).")
+DECIMAL = click.Option(["--decimal"], metavar="MARK", help="A table's decimal mark, if it is in doubt: . or ,")

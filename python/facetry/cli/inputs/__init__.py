@@ -2,6 +2,7 @@
 
 from facetry.cli.inputs.formula import FORMULA
 from facetry.cli.inputs.kind import Input
+from facetry.cli.inputs.table import TABLE
 
 #: The first that accepts the arguments gets them.
-INPUTS: list[Input] = [FORMULA]
+INPUTS: list[Input] = [TABLE, FORMULA]
