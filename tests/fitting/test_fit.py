@@ -9,7 +9,9 @@ import pytest
 
 
 def uniform(rows, names, high=1000, seed=0):
-    return pd.DataFrame(np.random.default_rng(seed).integers(high, size=(rows, len(names))), columns=list(names))
+    return pd.DataFrame(
+        np.random.default_rng(seed).integers(high, size=(rows, len(names))), columns=list(names)
+    )
 
 
 def grid(side, names):
@@ -47,7 +49,15 @@ def test_a_tolerance_of_zero_fits_every_row_but_still_measures_on_others():
 
 
 def test_contradictions_and_gaps_are_named_by_row(tmp_path):
-    lines = ["Loans", "x,y", *(f"{x},{'Yes' if x > 20 else 'no'}" for x in range(40)), "", "3,YES", ",no", "5,"]
+    lines = [
+        "Loans",
+        "x,y",
+        *(f"{x},{'Yes' if x > 20 else 'no'}" for x in range(40)),
+        "",
+        "3,YES",
+        ",no",
+        "5,",
+    ]
     (path := tmp_path / "t.csv").write_text("\n".join(lines))
     result = ft.fit(path, "y")
     assert (result.contradictions, result.missing_rows, result.wrong_rows) == (((6, 44),), (45, 46), (44,))
@@ -98,8 +108,12 @@ def test_each_of_several_labels_gets_a_rule_and_exactly_one_holds():
 @pytest.mark.parametrize("seed", range(6))
 def test_the_reported_errors_are_those_of_the_printed_rules(seed):
     rng = np.random.default_rng(seed)
-    table = (uniform(80, "abc", high=rng.choice([4, 50, 10**6]), seed=seed) / 100).assign(k=rng.choice([*"uvw"], 80))
-    labels = (pd.qcut(table.a - table.b * rng.random() + 1e-9 * table.index, 3, labels=False) + (table.k == "u")) % 3
+    table = (uniform(80, "abc", high=rng.choice([4, 50, 10**6]), seed=seed) / 100).assign(
+        k=rng.choice([*"uvw"], 80)
+    )
+    labels = (
+        pd.qcut(table.a - table.b * rng.random() + 1e-9 * table.index, 3, labels=False) + (table.k == "u")
+    ) % 3
     labels[rng.random(80) < 0.1] = 0
     result = ft.fit(table.assign(y=labels), "y", rng=seed)
     holds = np.array([result.rules[label].predict(table) for label in range(3)])

@@ -134,3 +134,14 @@ def test_rules_are_immutable_values():
     assert rule == same and hash(rule) == hash(same)
     with pytest.raises(AttributeError):
         rule.formula = True
+
+
+@pytest.mark.parametrize("name", ["and", "or", "xor"])
+@pytest.mark.parametrize("signs", [(0, 1), (0, ("not", 1)), (("not", 0), 1), (("not", 0), ("not", 1))])
+def test_opposite_bounds_on_any_number_keep_their_meaning(name, signs):
+    atoms = [([(1, (0,))], ">=", 3), ([(-1, (0,))], ">=", -3)]
+    rule = ft.Rule.from_shape({"x": float}, (atoms, (name, *signs)))
+    for x in 2.5, 3, 3.5:
+        first, second = (x >= 3) == (signs[0] == 0), (x <= 3) == (signs[1] == 1)
+        assert rule(x) == {"and": first and second, "or": first or second, "xor": first != second}[name]
+    assert rule(2.5) != rule(3.5) or len(rule.atoms) == 1 or rule(3) == rule(2.5)

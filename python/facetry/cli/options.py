@@ -33,4 +33,6 @@ TOLERANCE = click.Option(
 )
 LABEL = click.Option(["--label"], metavar="COLUMN", help="The column of a table that holds the outcome.")
 SHEET = click.Option(["--sheet"], metavar="NAME", help="The sheet of a workbook (default: the largest).")
-DECIMAL = click.Option(["--decimal"], metavar="MARK", help="A table's decimal mark, if it is in doubt: . or ,")
+DECIMAL = click.Option(
+    ["--decimal"], metavar="MARK", help="A table's decimal mark, if it is in doubt: . or ,"
+)

@@ -166,15 +166,14 @@ class _Builder:
         }
         for lower in list(places):
             polynomial, relation, bound = self.comparisons[lower]
-            upper = self._indices.get(Comparison(polynomial, ">=", bound + 1), -1)
-            if (
-                relation != ">="
-                or lower not in places
-                or upper not in places
-                or is_dense(self._space, polynomial)
-            ):
+            # Between the integers, "at most" is an atom of its own and no negation of "at least one more".
+            dense = is_dense(self._space, polynomial)
+            limit = (_divided(polynomial, -1), ">=", -bound) if dense else (polynomial, ">=", bound + 1)
+            upper = self._indices.get(Comparison(*limit), -1)
+            if relation != ">=" or lower not in places or upper not in places or polynomial[0][0] < 0:
                 continue
             (first, lower_sign), (second, upper_sign) = places[lower], places[upper]
+            upper_sign ^= dense
             equal = lower_sign == upper_sign if name == "xor" else name == "and"
             encloses = name == "xor" or (lower_sign, upper_sign) == (equal, not equal)
             if encloses and 1 in (self._uses[lower], self._uses[upper]):  # else it would be one atom more
