@@ -14,6 +14,7 @@ from facetry.errors import (
 from facetry.learners import Queries, Result, learn
 from facetry.learners.fitting import FitResult, fit
 from facetry.rules import Atom, Rule
+from facetry.sources.programs import Program
 from facetry.sources.smt import simplify
 from facetry.space import Space
 
@@ -26,6 +27,7 @@ __all__ = [
     "InputTypeError",
     "OracleError",
     "OutsideSpaceError",
+    "Program",
     "Queries",
     "Result",
     "Rule",

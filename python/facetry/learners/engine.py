@@ -5,10 +5,15 @@ from dataclasses import dataclass
 from typing import Protocol, TypeAlias, runtime_checkable
 
 from facetry.learners.result import Storage
+from facetry.oracles.budget import Stop
 from facetry.rules import Shape
 from facetry.space import Codes, Space
 
 Ask: TypeAlias = Callable[[Sequence[Codes]], list[bool]]
+
+
+class NoShortRule(Stop):
+    """An exact rule would be too long or take too long to find. The message is the reason, as a clause."""
 
 
 class Engine(Protocol):
@@ -46,3 +51,7 @@ class Setting:
     has_oracle: bool
     #: Whether rules are checked by sampling only, which finds no thin set.
     alone: bool
+    #: How many points the oracle labels in the time of one.
+    workers: int = 1
+    #: The constants that the oracle's code takes remainders by, in its own units.
+    moduli: tuple[int, ...] = ()

@@ -1,85 +1,152 @@
-"""The query loop: propose a rule, check it, learn from the counterexample."""
+"""The query loop: propose a rule, check it, learn from the counterexample. Failing that, approximate."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
 
-from facetry.errors import InputError, Undecided
-from facetry.learners.engine import Engine, Frugal
-from facetry.learners.result import Queries, Result, Storage
+from facetry.errors import Undecided
+from facetry.learners.approximation import Approximation, Approximator
+from facetry.learners.engine import NoShortRule
+from facetry.learners.examples import Claim, labelled
+from facetry.learners.panel import Panel
+from facetry.learners.patience import Patience
+from facetry.learners.result import Queries, Result
 from facetry.oracles.budget import Budget, Stop
-from facetry.oracles.checks import Acceptance, Check
+from facetry.oracles.checks import CONFIDENCE, Acceptance, Check, Rules, Witnessed, require_two_labels
 from facetry.oracles.driver import Driver
+from facetry.oracles.outcome import SeveralValues
 from facetry.rules import Rule
-from facetry.space import Codes, Space
 
 
-def run(
-    engine: Engine,
-    space: Space,
-    check: Check,
-    budget: Budget,
-    driver: Driver | None = None,
-    examples: Iterable[tuple[Codes, bool]] = (),
-) -> Result:
-    """Runs the engine until a rule is accepted or something stops it.
+@dataclass(frozen=True)
+class Loop:
+    """One run. Only a run with an oracle has a driver, and only the default method an approximator."""
 
-    Ctrl-C propagates, with what a stop at that moment would have returned as its `result`.
-    """
+    panel: Panel
+    check: Check
+    budget: Budget
+    witnessed: Witnessed
+    examples: Sequence[Claim]
+    driver: Driver | None
+    approximator: Approximator | None
+    patience: Patience | None
+    tolerance: float | None
 
-    def queries() -> Queries:
-        return Queries(budget.calls, budget.queries, 0 if driver is None else driver.rechecks)
+    def run(self) -> Result:
+        """Runs until a rule is accepted or something stops it.
 
-    def storage() -> Storage | None:
-        return engine.storage() if isinstance(engine, Frugal) else None
+        Ctrl-C propagates, with what a stop at that moment would have returned as its `result`.
+        """
+        try:
+            if self.driver is not None:
+                self.driver.start()
+            try:
+                return self._search()
+            except SeveralValues:
+                self.panel.reset()
+                if self.approximator:
+                    self.approximator.best = None
+                return self._search()
+        except Stop as stop:
+            return self._stopped(str(stop))
+        except Undecided as doubt:
+            return self._stopped("a query could not be decided" + f" ({doubt})" * bool(str(doubt)))
+        except KeyboardInterrupt as interrupt:
+            interrupt.result = result = self._stopped("it was interrupted")  # type: ignore[attr-defined]
+            interrupt.add_note(f"The best so far: {result!r}")
+            raise
 
-    def explained(evidence: str) -> str:
-        if held := storage():
-            evidence += f" Queries: {budget.queries:,}. Most examples stored: {held.examples:,}."
-        return evidence if driver is None else f"{evidence} {driver.box.reader.choice()}".rstrip()
+    def _search(self) -> Result:
+        self.panel.tell(labelled(self.examples, self.witnessed, self.driver))
+        if self.tolerance and self.approximator and self.patience and self.driver:
+            rough = self.approximator.run(self.tolerance)
+            if self._tolerable(rough):
+                require_two_labels(self.driver)
+                return self._shorter(rough, self.patience)
+        try:
+            return self._exact()
+        except NoShortRule:
+            if self.approximator and self.approximator.best is None:
+                self.approximator.run(None)
+            raise
 
-    def stopped(reason: str) -> Result:
-        evidence = f"Stopped because {reason}. The rule is the best so far, and is not known to be right."
-        return Result(
-            Rule.from_shape(space, engine.best()),
-            "stopped",
-            explained(evidence),
-            queries(),
-            storage=storage(),
-        )
-
-    try:
-        for point, label in examples:
-            engine.tell(point, label)
+    def _exact(self) -> Result:
         while True:
-            rule = Rule.from_shape(
-                space, engine.propose(_no_oracle if driver is None else driver.ask, budget.check)
-            )
-            budget.take_query()
-            answer = check(rule)
-            if isinstance(answer, Acceptance):
+            rules = self.panel.propose(self.budget.check)
+            self.budget.take_query()
+            answer = self.check(rules)
+            if not isinstance(answer, Acceptance):
+                self.panel.tell({answer.point: answer.reading})
+            elif self.panel.complete:
                 break
-            engine.tell(*answer)
-        if driver is not None:
-            driver.finish()
-    except Stop as stop:
-        return stopped(str(stop))
-    except Undecided as doubt:
-        return stopped(
-            f"a query could not be decided ({doubt})" if str(doubt) else "a query could not be decided"
+        if self.driver is not None:
+            self.driver.finish()
+        return self._result(
+            rules,
+            answer.status,
+            answer.evidence,
+            error_bound=answer.error_bound,
+            confidence=answer.confidence,
         )
-    except KeyboardInterrupt as interrupt:
-        interrupt.result = result = stopped("it was interrupted")  # type: ignore[attr-defined]
-        interrupt.add_note(f"The best rule so far: {result.rule}")
-        raise
-    return Result(
-        rule,
-        answer.status,
-        explained(answer.evidence),
-        queries(),
-        answer.error_bound,
-        answer.confidence,
-        storage(),
-    )
+
+    def _shorter(self, rough: Approximation, patience: Patience) -> Result:
+        """An exact rule that is as short as the approximation is better."""
+        atoms = _atoms(rough.rules.values())
+        patience.atoms = min(patience.atoms, 2 * atoms + 8)
+        try:
+            exact = self._exact()
+        except Stop:
+            return self._approximate(rough)
+        return exact if _atoms(exact.rules.values() or [exact.rule]) <= atoms else self._approximate(rough)
+
+    def _tolerable(self, rough: Approximation) -> bool:
+        return rough.error_bound <= (self.tolerance or 0)
+
+    def _approximate(self, rough: Approximation, reason: str = "") -> Result:
+        if reason:
+            missed = f", and no rule was shown to be within the tolerance of {self.tolerance or 0:g}"
+            opening = (
+                f"Stopped because {reason}{missed * (bool(self.tolerance) and not self._tolerable(rough))}."
+            )
+        else:
+            opening = (
+                f"The shortest found within the tolerance of {self.tolerance:g}, and not known to be exact."
+            )
+        return self._result(
+            rough.rules,
+            "stopped" if reason else "sampled",
+            f"{opening} {'This is the best short approximation found. ' * bool(reason)}{rough.evidence()}",
+            error_bound=rough.error_bound,
+            confidence=CONFIDENCE,
+            agreement=rough.right / rough.tried,
+        )
+
+    def _stopped(self, reason: str) -> Result:
+        if self.approximator and self.approximator.best:
+            return self._approximate(self.approximator.best, reason)
+        evidence = f"Stopped because {reason}. The rule is the best so far, and is not known to be right."
+        return self._result(self.panel.best(), "stopped", evidence)
+
+    def _result(
+        self, rules: Rules, status: Literal["proved", "sampled", "stopped"], evidence: str, **figures: Any
+    ) -> Result:
+        budget, driver, storage = self.budget, self.driver, self.panel.storage()
+        several = driver.outcome.targets if driver and driver.outcome.several else []
+        each = {
+            value: rules.get(value) or Rule.from_shape(self.witnessed.space, ([], False)) for value in several
+        }
+        if storage:
+            evidence += f" Queries: {budget.queries:,}. Most examples stored: {storage.examples:,}."
+        return Result(
+            next(iter((each or rules).values())),
+            status,
+            f"{evidence} {driver.remarks()}".rstrip() if driver else evidence,
+            Queries(budget.calls, budget.queries, *((driver.rechecks, driver.replayed) if driver else ())),
+            storage=storage,
+            rules=each,
+            **figures,
+        )
 
 
-def _no_oracle(_points: Sequence[Codes]) -> list[bool]:
-    raise InputError("this method needs an oracle")
+def _atoms(rules: Iterable[Rule]) -> int:
+    return len({comparison for rule in rules for comparison in rule.comparisons})

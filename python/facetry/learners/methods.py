@@ -5,8 +5,7 @@ from collections.abc import Callable
 from facetry import _core
 from facetry.errors import InputError
 from facetry.learners.composition import alone, composed
-from facetry.learners.engine import Ask, Engine, Setting
-from facetry.oracles.budget import Stop
+from facetry.learners.engine import Ask, Engine, NoShortRule, Setting
 from facetry.rules import Shape
 
 
@@ -15,7 +14,9 @@ class Probing:
 
     def __init__(self, setting: Setting) -> None:
         try:
-            self._prober = _core.Prober(setting.space.bounds, setting.degree, setting.seed, setting.alone)
+            self._prober = _core.Prober(
+                setting.space.bounds, setting.degree, setting.seed, setting.alone, setting.workers
+            )
         except ValueError as error:
             raise InputError(str(error)) from None
         self.tell, self.best = self._prober.tell, self._prober.best
@@ -24,7 +25,7 @@ class Probing:
         try:
             shape: Shape = self._prober.propose(ask, check)
         except _core.TooComplex as error:
-            raise Stop(f"no short rule fits the answers ({error})") from None
+            raise NoShortRule(str(error)) from None
         return shape
 
 

@@ -17,6 +17,8 @@ class Queries:
     equivalence: int = 0
     #: Points asked a second time to catch an unsteady oracle.
     rechecks: int = 0
+    #: Answers taken from the journal, which `membership` does not count.
+    replayed: int = 0
 
 
 @dataclass(frozen=True)
@@ -41,13 +43,15 @@ class Result:
     #: What was checked, and on which domain.
     evidence: str
     queries: Queries = field(default_factory=Queries)
-    #: For `sampled`: the rule is wrong on less than this share of random points, with this confidence.
+    #: If it was sampled: the rule is wrong on less than this share of random points, with this confidence.
     error_bound: float | None = None
     confidence: float | None = None
     #: For the methods of `facetry.learners.composition`.
     storage: Storage | None = None
     #: For an outcome with several values, the rule of each; `rule` is then the first. Else empty.
     rules: Mapping[Any, Rule] = field(default_factory=dict, hash=False)
+    #: For a rule that is not meant to be exact: the share of fresh random points that it got right.
+    agreement: float | None = None
 
     def _lines(self) -> list[str]:
         return [f"{value}: {rule}" for value, rule in self.rules.items()] or [str(self.rule)]

@@ -43,6 +43,11 @@ class Budget:
         """Seconds until the deadline; infinite if there is none."""
         return self._timeout - self.elapsed
 
+    @property
+    def used(self) -> float:
+        """The share that is spent of the time or of the oracle calls, whichever is more."""
+        return max(self.elapsed / (self._timeout or math.inf), self.calls / (self.max_calls or math.inf))
+
     def check(self) -> None:
         """Raises `Stop` past the deadline, and reports progress when that is due."""
         if monotonic() < self._alarm:

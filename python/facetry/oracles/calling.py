@@ -4,16 +4,24 @@ import importlib
 import importlib.util
 import inspect
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from facetry.errors import InputError, InputTypeError, OracleError, Undecided
 from facetry.exact import shown
 from facetry.oracles import values
-from facetry.oracles.labels import Labels, NotALabel
+from facetry.oracles.budget import Stop
+from facetry.oracles.labels import Answer, Labels, NotALabel, plain
+from facetry.oracles.watchdog import Overdue
 from facetry.space import Codes, Space
 from facetry.space.columns import Array, integer_array
+
+
+class Portable(NamedTuple):
+    """An oracle that each worker loads for itself, instead of being sent a copy."""
+
+    load: Callable[[], Any]
 
 
 class BlackBox:
@@ -24,13 +32,16 @@ class BlackBox:
     """
 
     def __init__(self, oracle: Any, space: Space, positive: Any = None) -> None:
+        self._given = oracle
+        self.oracle = oracle = oracle.load() if isinstance(oracle, Portable) else oracle
         self.space = space
         self.reader = Labels(positive)
         #: Whether many points cost less in one call than one by one.
         self.batched = callable(getattr(oracle, "predict", None)) and not isinstance(oracle, type)
+        #: Whether it is a fitted model, for which a call costs much and a point little.
+        self.estimator = self.batched and hasattr(oracle, "n_features_in_")
         self._raw = all(getattr(variable, "dense", False) for variable in space.variables)
         if self.batched:
-            self._predict = oracle.predict
             self._table = self._tabulator(getattr(oracle, "feature_names_in_", None))
         elif callable(oracle):
             self._function = _in_order(oracle, space.names)
@@ -39,51 +50,74 @@ class BlackBox:
                 f"the oracle must be a function or have a predict method, not {shown(oracle)}"
             )
 
-    def label(self, point: Codes) -> bool:
-        """The label of one point."""
+    def __reduce__(self) -> tuple[Any, ...]:
+        return BlackBox, (self._given, self.space, self.reader.positive)
+
+    def answer(self, point: Codes) -> Answer:
+        """What the oracle says at one point."""
+        if self.batched:
+            return self.answers((point,))[0]
         try:
-            if self.batched:
-                return self.reader.read(self._answers((point,))[0])
-            plain = self.space.plain or self._raw
-            return self.reader.read(
-                self._function(*(point if plain else values.arguments(self.space, point)))
-            )
-        except (OracleError, Undecided):
+            unchanged = self.space.plain or self._raw
+            answer = self._function(*(point if unchanged else values.arguments(self.space, point)))
+            return answer if type(answer) is bool else plain(answer)
+        except Undecided:
             raise
+        except Overdue as overdue:
+            raise Stop(f"{overdue} while the oracle worked on {self._show(point)}") from None
         except (Exception, SystemExit) as error:
-            raise self._fault(point, error) from (None if isinstance(error, NotALabel) else error)
+            raise self.fault(point, error) from (None if isinstance(error, NotALabel) else error)
+
+    def answers(self, points: Sequence[Codes] | Array) -> list[Answer]:
+        """What the oracle says at each point."""
+        if not self.batched:
+            return list(map(self.answer, points.tolist() if isinstance(points, np.ndarray) else points))
+        returned = self._predicted(points)
+        if isinstance(returned, np.ndarray) and returned.dtype.kind in "biuU":
+            return returned.tolist()  # type: ignore[no-any-return]
+        return self._each(plain, returned, points)
 
     def labels(self, points: Sequence[Codes] | Array) -> list[bool]:
-        """The label of each point."""
-        if not self.batched:
-            return [
-                self.label(point) for point in (points.tolist() if isinstance(points, np.ndarray) else points)
-            ]
-        answers, read = self._answers(points), self.reader.read
-        labels: list[bool] = []
-        try:
-            labels += map(read, answers)
-        except NotALabel as error:
-            raise self._fault(points[len(labels)], error) from None
-        return labels
+        """Whether the answer at each point counts as true."""
+        return self._each(self.reader.__getitem__, self.answers(points), points)
 
-    def _answers(self, points: Sequence[Codes] | Array) -> list[Any]:
+    def fault(self, point: Any, error: BaseException) -> OracleError:
+        """The error for an answer that is no label, or for what the oracle raised."""
+        if isinstance(error, NotALabel):
+            what = f"returned {error}"
+        elif isinstance(error, OracleError):
+            what = f"failed: {error}"
+        else:
+            what = f"raised {type(error).__name__}: {error}"
+        return OracleError(f"at {self._show(point)} the oracle {what}")
+
+    def _each(self, read: Callable[[Any], Any], answers: Any, points: Sequence[Codes] | Array) -> list[Any]:
+        done: list[Any] = []
         try:
-            returned = self._predict(self._table(points))
-        except (OracleError, Undecided):
+            done += map(read, answers)
+        except NotALabel as error:
+            raise self.fault(points[len(done)], error) from None
+        return done
+
+    def _predicted(self, points: Sequence[Codes] | Array) -> list[Any] | Array:
+        try:
+            returned = self.oracle.predict(self._table(points))
+            answers = returned if isinstance(returned, list) else np.asarray(returned).ravel()
+        except Undecided:
             raise
+        except Overdue as overdue:
+            raise Stop(f"{overdue} while the oracle worked") from None
         except (Exception, SystemExit) as error:
             if len(points) == 1:
-                raise self._fault(points[0], error) from error
+                raise self.fault(points[0], error) from error
             failure = error
         else:
-            answers = returned if isinstance(returned, list) else np.asarray(returned).ravel().tolist()
             if len(answers) != len(points):
                 raise OracleError(f"predict returned {len(answers)} values for {len(points)} points")
             return answers
         # Halve the batch until one point is to blame.
-        self._answers(points[: len(points) // 2])
-        self._answers(points[len(points) // 2 :])
+        self._predicted(points[: len(points) // 2])
+        self._predicted(points[len(points) // 2 :])
         raise OracleError(
             f"the oracle raised {failure!r} on {len(points)} points from {self._show(points[0])} on,"
             " but on neither half"
@@ -115,12 +149,6 @@ class BlackBox:
     def _show(self, point: Any) -> str:
         point = point.tolist() if isinstance(point, np.ndarray) else point
         return str(tuple(point)) if self._raw else self.space.show(point)
-
-    def _fault(self, point: Any, error: BaseException) -> OracleError:
-        what = (
-            f"returned {error}" if isinstance(error, NotALabel) else f"raised {type(error).__name__}: {error}"
-        )
-        return OracleError(f"at {self._show(point)} the oracle {what}")
 
 
 def _in_order(function: Callable[..., Any], names: Sequence[str]) -> Callable[..., Any]:

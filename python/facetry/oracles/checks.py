@@ -1,7 +1,8 @@
 """Equivalence queries. A check returns a counterexample, or says what it has shown."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from decimal import ROUND_CEILING, Context
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -10,7 +11,7 @@ from facetry.errors import InconsistentOracleError, OutsideSpaceError, TeacherEr
 from facetry.exact import shown
 from facetry.oracles.budget import Stop
 from facetry.oracles.driver import Driver
-from facetry.oracles.labels import Labels, NotALabel
+from facetry.oracles.labels import Answer, Labels, NotALabel, plain
 from facetry.rules import Rule
 from facetry.space import Codes, Space, sampling
 from facetry.space.columns import Array, integer_array
@@ -21,12 +22,14 @@ EXHAUSTIVE_LIMIT = 100_000
 ERROR_BOUND = 0.002
 CONFIDENCE = 0.95
 
+_UPWARDS = Context(prec=2, rounding=ROUND_CEILING)
+
 
 class Counterexample(NamedTuple):
-    """A point that the rule gets wrong, and its true label."""
+    """A point that a rule gets wrong, and the true reading there."""
 
     point: Codes
-    label: bool
+    reading: Answer
 
 
 class Acceptance(NamedTuple):
@@ -38,7 +41,9 @@ class Acceptance(NamedTuple):
     confidence: float | None = None
 
 
-Check: TypeAlias = Callable[[Rule], Counterexample | Acceptance]
+#: Where each value is the outcome. A yes/no outcome has one rule, for True.
+Rules: TypeAlias = Mapping[Answer, Rule]
+Check: TypeAlias = Callable[[Rules], Counterexample | Acceptance]
 Teacher: TypeAlias = Callable[[Rule], Any]
 
 
@@ -49,13 +54,15 @@ class Witnessed:
         self.space = space
         self._driver = driver
         self._reader = reader
-        self._claimed: dict[Codes, bool] = {}
+        self._claimed: dict[Codes, Answer] = {}
 
-    def read(self, label: Any) -> bool:
+    def read(self, label: Any) -> Any:
         """A Boolean is the rule's own value; any other label is read as the oracle's are."""
+        if self._driver is not None and self._driver.outcome.several:
+            return plain(label)
         return bool(label) if isinstance(label, bool | np.bool_) else self._reader.read(label)
 
-    def confirm(self, point: Codes, label: bool, source: str) -> None:
+    def confirm(self, point: Codes, label: Answer, source: str) -> None:
         """Raises `InconsistentOracleError` if the point is known to have the other label."""
         if self._driver is None:
             known, witness = self._claimed.setdefault(point, label), "an earlier answer was"
@@ -63,7 +70,7 @@ class Witnessed:
             known, witness = self._driver.ask([point])[0], "the oracle answered"
         if known != label:
             raise InconsistentOracleError(
-                f"at {self.space.show(point)} {source} says {label}, but {witness} {known}",
+                f"at {self.space.show(point)} {source} says {shown(label)}, but {witness} {shown(known)}",
                 self.space.decode(point),
                 (known, label),
             )
@@ -76,7 +83,8 @@ class TeacherCheck:
         self._teacher = teacher
         self._witnessed = witnessed
 
-    def __call__(self, rule: Rule) -> Counterexample | Acceptance:
+    def __call__(self, rules: Rules) -> Counterexample | Acceptance:
+        rule = rules[True]
         space, answer = rule.space, self._teacher(rule)
         if answer is None:
             return Acceptance("proved", f"The teacher accepted this rule on the whole space: {space}.")
@@ -100,37 +108,71 @@ class TeacherCheck:
         return Counterexample(point, label)
 
 
+def mistakes(rules: Rules, points: Array, readings: Array) -> Array:
+    """The indices of the points that some rule gets wrong."""
+    wrong = np.zeros(len(points), dtype=bool)
+    for value, rule in rules.items():
+        wrong |= rule.holds_on(points) != (readings == value)
+    return np.flatnonzero(wrong)
+
+
+def readings_at(driver: Driver, points: Array) -> Array:
+    """`driver.ask`, for arrays."""
+    readings = driver.ask(list(map(tuple, points.tolist())))
+    return np.array(readings, dtype=object if driver.outcome.several else bool)
+
+
+def agreeing(rules: Rules) -> str:
+    """How the evidence begins."""
+    return f"{'The rules agree' if len(rules) > 1 else 'The rule agrees'} with the oracle"
+
+
+def round_risk(number: int) -> float:
+    """The chance that a check may take on its first sample, its second and so on.
+
+    These add up to `1 - CONFIDENCE`, however many rules are tried.
+    """
+    return (1 - CONFIDENCE) / (number * (number + 1))
+
+
+def percent(share: float) -> str:
+    """A bound on a share, rounded up to two digits."""
+    return f"{_UPWARDS.create_decimal(repr(share)).scaleb(2):f}%"
+
+
 class _Survey:
     """Points labelled for earlier checks, which test each later rule at no cost."""
 
-    def __init__(self, driver: Driver) -> None:
+    def __init__(self, driver: Driver, workers: int) -> None:
         self._driver = driver
+        self._least = max(16, workers)
         self._points = np.empty((0, len(driver.box.space)), dtype=np.int64)
-        self._labels = np.empty(0, dtype=bool)
+        self._readings = np.empty(0, dtype=bool)
 
     def __len__(self) -> int:
-        return len(self._labels)
+        return len(self._readings)
 
-    def refute(self, rule: Rule, fresh: Array) -> Counterexample | None:
+    def refute(self, rules: Rules, fresh: Array) -> Counterexample | None:
         """Tries the old points, then the fresh ones in growing batches, so a bad rule costs few calls."""
         checked, done = 0, 0
         while True:
-            wrong = np.flatnonzero(rule.holds_on(self._points[checked:]) != self._labels[checked:]) + checked
+            wrong = mistakes(rules, self._points[checked:], self._readings[checked:]) + checked
             if len(wrong):
-                return Counterexample(tuple(self._points[wrong[0]].tolist()), bool(self._labels[wrong[0]]))
+                return Counterexample(tuple(self._points[wrong[0]].tolist()), self._readings.item(wrong[0]))
             if done == len(fresh):
                 return None
-            batch = fresh[done : done + max(16, done // 2)]
+            batch = fresh[done : done + self._least * max(1, done // (2 * self._least))]
             checked, done = len(self), done + len(batch)
-            self._labels = np.append(self._labels, self._driver.ask(list(map(tuple, batch.tolist()))))
+            self._readings = np.append(self._readings, readings_at(self._driver, batch))
             self._points = np.concatenate([self._points, batch])
 
 
 class ExhaustiveCheck:
     """Tries every point of a small space, in random order so that a mistake shows early."""
 
-    def __init__(self, driver: Driver, rng: np.random.Generator) -> None:
-        self._survey = _Survey(driver)
+    def __init__(self, driver: Driver, rng: np.random.Generator, workers: int) -> None:
+        self._driver = driver
+        self._survey = _Survey(driver, workers)
         bounds: list[Any] = driver.box.space.bounds
         places = rng.permutation(driver.box.space.size or 0)
         columns = []
@@ -139,46 +181,50 @@ class ExhaustiveCheck:
             columns.append(integer_array(range(low, high + 1))[offsets])
         self._points = np.stack(columns, axis=1)
 
-    def __call__(self, rule: Rule) -> Counterexample | Acceptance:
-        return self._survey.refute(rule, self._points[len(self._survey) :]) or Acceptance(
-            "proved",
-            f"The rule agrees with the oracle on all {len(self._points):,} points"
-            f" of the space: {rule.space}.",
-        )
+    def __call__(self, rules: Rules) -> Counterexample | Acceptance:
+        if found := self._survey.refute(rules, self._points[len(self._survey) :]):
+            return found
+        self._driver.outcome.require_variety()
+        where = f"all {len(self._points):,} points of the space: {self._driver.box.space}"
+        return Acceptance("proved", f"{agreeing(rules)} on {where}.")
 
 
 class SamplingCheck:
     """Tries fresh random points.
 
-    The k-th rule that is sampled passes with an error of `ERROR_BOUND` or more with probability at most
-    `(1 - CONFIDENCE) / (k * (k + 1))`. These add up to `1 - CONFIDENCE`, however many rules are tried.
+    The k-th rule that is sampled passes with an error of `bound` or more with probability at most
+    `round_risk(k)`.
     """
 
-    def __init__(self, driver: Driver, rng: np.random.Generator) -> None:
+    def __init__(self, driver: Driver, rng: np.random.Generator, workers: int, bound: float) -> None:
         self._driver = driver
-        self._survey = _Survey(driver)
+        self._survey = _Survey(driver, workers)
         self._rng = rng
+        self._bound = bound
         self._rounds = 0
 
-    def __call__(self, rule: Rule) -> Counterexample | Acceptance:
-        space = rule.space
-        if known := self._survey.refute(rule, np.empty(0)):
+    def __call__(self, rules: Rules) -> Counterexample | Acceptance:
+        driver, space = self._driver, self._driver.box.space
+        if known := self._survey.refute(rules, np.empty(0)):
             return known
         self._rounds += 1
-        risk = (1 - CONFIDENCE) / (self._rounds * (self._rounds + 1))
-        count = math.ceil(math.log(risk) / math.log1p(-ERROR_BOUND))
-        if fresh := self._survey.refute(rule, sampling.draw(space, self._rng, count)):
+        count = math.ceil(math.log(round_risk(self._rounds)) / math.log1p(-self._bound))
+        if fresh := self._survey.refute(rules, sampling.draw(space, self._rng, count)):
             return fresh
-        labels = set(self._driver.known.values())
-        if len(labels) == 1:
-            raise Stop(
-                f"all {len(self._driver.known):,} points tried were {labels.pop()}, and a thin set can"
-                " hide from sampling; give a point of the other label in examples, or a teacher"
-            )
+        require_two_labels(driver)
         evidence = (
-            f"The rule agrees with the oracle on {count:,} fresh random points"
-            f" ({sampling.distribution(space)}),"
-            f" so with {CONFIDENCE:.0%} confidence it is wrong on under {ERROR_BOUND:.1%} of such points."
+            f"{agreeing(rules)} on {count:,} fresh random points ({sampling.distribution(space)}),"
+            f" so with {CONFIDENCE:.0%} confidence the error is under {percent(self._bound)} of such points."
             f" This is no proof: thin sets can hide from sampling. The space: {space}."
         )
-        return Acceptance("sampled", evidence, ERROR_BOUND, CONFIDENCE)
+        return Acceptance("sampled", evidence, self._bound, CONFIDENCE)
+
+
+def require_two_labels(driver: Driver) -> None:
+    """Stops a run that has sampled only one label."""
+    driver.outcome.require_variety()
+    if len(labels := set(driver.outcome.reading.values())) == 1:
+        raise Stop(
+            f"all {len(driver.known):,} points tried were {labels.pop()}, and a thin set can"
+            " hide from sampling; give a point of the other label in examples, or a teacher"
+        )

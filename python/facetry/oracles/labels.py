@@ -1,18 +1,38 @@
 """Reads an oracle's answers as true or false."""
 
 import math
-from typing import Any
+from enum import Enum
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from facetry import exact
 from facetry.exact import shown
 
+#: An oracle's answer, in a form that can be compared, sent and saved.
+Answer: TypeAlias = bool | int | float | str
+
 _UNDERSTOOD = {"true": True, "yes": True, 1: True, "false": False, "no": False, 0: False}
 
 
 class NotALabel(Exception):
     """An answer cannot be read. The message completes "the oracle returned ..."."""
+
+
+def plain(answer: Any) -> Answer:
+    """The answer as a built-in value; a member of an enumeration is its name. Raises `NotALabel`."""
+    if type(answer) in (bool, int, str) or (type(answer) is float and math.isfinite(answer)):
+        return answer  # type: ignore[no-any-return]
+    if isinstance(answer, Enum):
+        return plain(answer.value) if isinstance(answer, int | str) else str(answer.name)
+    if isinstance(answer, np.ndarray | np.bool_) and answer.size == 1:
+        return plain(answer.item())
+    if isinstance(answer, str):
+        return str(answer)
+    number = exact.number(answer)
+    if number is None:
+        raise NotALabel(f"{shown(answer)}, which is not a label")
+    return number if type(number) is int else float(number)
 
 
 def _meaning(answer: Any) -> Any:
@@ -30,7 +50,7 @@ class Labels(dict[Any, bool]):
     """
 
     def __init__(self, positive: Any = None) -> None:
-        self.positive = positive
+        self.positive = positive = plain(positive) if isinstance(positive, Enum) else positive
         meaning = _meaning(positive)
         # The command line gives "true" as text, for an oracle that returns True.
         self._positive = (
@@ -42,14 +62,10 @@ class Labels(dict[Any, bool]):
         try:
             return self[answer]
         except TypeError:
-            if isinstance(answer, np.ndarray) and answer.size == 1:
-                return self.read(answer.item())
-            raise NotALabel(f"{shown(answer)}, which is not a label") from None
+            return self[plain(answer)]
 
     def __missing__(self, answer: Any) -> bool:
-        if answer is None or (isinstance(answer, float | np.floating) and math.isnan(answer)):
-            raise NotALabel(f"{shown(answer)}, which is not a label")
-        meaning = _meaning(answer)
+        meaning = _meaning(plain(answer))
         if self.positive is not None:
             label = bool(meaning in (self._positive, _meaning(self.positive)))
         elif meaning in _UNDERSTOOD:

@@ -30,7 +30,7 @@ def names_code(reference: str) -> bool:
 def load_oracle(reference: str) -> Any:
     """The function, or the object with `predict`. Loading runs the user's code, once in each process."""
     if reference.lower().endswith(_MODEL_SUFFIXES):
-        oracle = _saved_model(reference)
+        oracle = _saved_model(_existing(reference))
     else:
         place, name = _split(reference)
         module = _module(place)
@@ -95,13 +95,13 @@ def _file(path: Path) -> ModuleType:
     return module
 
 
-def _saved_model(reference: str) -> Any:
-    path = _existing(reference)
+@cache
+def _saved_model(path: Path) -> Any:
     try:
         import joblib
     except ImportError:
         raise InputError("reading a saved model needs the extra: pip install 'facetry[models]'") from None
-    with _running(reference, path.parent):
+    with _running(str(path), path.parent):
         return joblib.load(path)
 
 

@@ -26,14 +26,18 @@ def fit_shape(
     With `tolerance`, it is the shortest found that gets at most that share wrong, or else the nearest to
     that. After `seconds` the best so far is returned. An exception from `check` ends the search.
     """
-    columns = zip(zip(*points, strict=True), map(_places, space.variables), strict=True)
     allowed = None if tolerance is None else allowed_errors(tolerance, len(points))
     everything = np.ones(len(points), dtype=bool)
-    found = lifted(list(columns), degree).fit(
+    found = points_of(space, points, degree).fit(
         np.array(labels, dtype=bool), everything, seed, allowed=allowed, seconds=seconds, check=check
     )
     shape: Shape = found.shape
     return shape
+
+
+def points_of(space: Space, points: Sequence[Codes], degree: int) -> _core.Points:
+    """The search's rows, from points of a space."""
+    return lifted(list(zip(zip(*points, strict=True), map(_places, space.variables), strict=True)), degree)
 
 
 def lifted(columns: Sequence[tuple["_core._Codes", int | None]], degree: int) -> _core.Points:
