@@ -27,6 +27,17 @@ class OutsideSpaceError(InputError):
         self.index = index
 
 
+class MissingExtraError(FacetryError, ImportError):
+    """A feature needs a library that the plain install leaves out."""
+
+    def __init__(self, feature: str, library: str, extra: str) -> None:
+        super().__init__(feature, library, extra)
+
+    def __str__(self) -> str:
+        feature, library, extra = self.args
+        return f"{feature} needs {library}: install it, or the extra facetry[{extra}]"
+
+
 class OracleError(FacetryError):
     """The oracle raised an exception, or answered with something that is not a label."""
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import facetry as ft
 import pytest
-from facetry.rules.rule import save_rules
 from random_rules import all_codes, random_shape, random_space
 
 VERSION_1 = Path(__file__).with_name("version_1.json")
@@ -43,7 +42,7 @@ def test_version_1_stays_readable(tmp_path, encoding):
 
 def test_a_rule_for_each_label(tmp_path):
     low, high = (ft.Rule.from_shape({"x": (0, 9)}, ([([(1, (0,))], ">=", 5)], f)) for f in (("not", 0), 0))
-    save_rules(tmp_path / "bands.json", {"low": low, 2: high})
+    ft.Result(low, "proved", "", rules={"low": low, 2: high}).save(tmp_path / "bands.json")
     assert [ft.Rule.load(tmp_path / "bands.json", label) for label in ("low", 2)] == [low, high]
     with pytest.raises(ft.InputError, match=r"rules for \['low', '2'\]"):
         ft.Rule.load(tmp_path / "bands.json")

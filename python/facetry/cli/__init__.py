@@ -3,6 +3,7 @@
 import click
 
 from facetry import __version__
+from facetry.cli.apply import apply
 from facetry.cli.group import Commands
 from facetry.cli.learn import learn
 
@@ -18,3 +19,4 @@ def main() -> None:
 
 
 main.add_command(learn)
+main.add_command(apply)

@@ -6,37 +6,32 @@ from typing import Any
 
 import click
 
+from facetry.cli import output
 from facetry.cli.group import STOPPED
 from facetry.cli.inputs import INPUTS
 from facetry.cli.inputs.kind import Input
-from facetry.cli.output import FORMATS, show
 from facetry.errors import InputError
 
 _OPTIONS = list(dict.fromkeys(option for kind in INPUTS for option in kind.options))
 _EXAMPLES = "\n".join(f"  facetry learn {kind.example}" for kind in INPUTS)
 
 
-@click.command(params=list(_OPTIONS), epilog=f"\b\nExamples:\n{_EXAMPLES}", no_args_is_help=True)
-@click.argument("target", required=False)
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(FORMATS, case_sensitive=False),
-    default="text",
-    help="How to print the rule (default text).",
+@click.command(
+    params=[*_OPTIONS, *output.OPTIONS], epilog=f"\b\nExamples:\n{_EXAMPLES}", no_args_is_help=True
 )
-def learn(target: str | None, form: str, **options: Any) -> None:
+@click.argument("target", required=False)
+def learn(target: str | None, form: str, save: Path | None, plot: Path | None, **options: Any) -> None:
     """Find the rule of TARGET, and say how sure it is."""
     given = {name: value for name, value in options.items() if value not in (None, ()) and value is not False}
     kind = _kind(target, given)
-    _check_outputs(target, given)
+    _check_outputs(target, given | {"save": save, "plot": plot})
     try:
         result = kind.run(target, **given)
     except KeyboardInterrupt as interrupt:
         if best := getattr(interrupt, "result", None):
-            show(best, form)
+            output.show(best, form, save, None)
         raise
-    show(result, form)
+    output.show(result, form, save, plot)
     if result.status == "stopped":
         raise click.exceptions.Exit(STOPPED)
 

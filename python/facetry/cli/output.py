@@ -1,40 +1,75 @@
-"""How a result is shown."""
+"""How a result is shown and kept."""
 
 import json
 from collections.abc import Callable
 from dataclasses import asdict
+from pathlib import Path
+from typing import Any
 
 import click
 
+from facetry.cli.options import OUTPUT
+from facetry.errors import FacetryError
 from facetry.learners import Result
 from facetry.rules import Rule
+from facetry.rules.exports import python, smtlib, sql
+from facetry.rules.plots import require_matplotlib
+from facetry.rules.rule import decision_of
 
 
-def _smtlib(rule: Rule) -> str:
-    return rule.to_smtlib(script=True)
+def _rule_json(rule: Rule) -> dict[str, Any]:
+    return {"text": str(rule), "smtlib": rule.to_smtlib(), "atoms": len(rule.atoms)}
 
 
-_WRITERS: dict[str, Callable[[Rule], str]] = {
-    "text": str,
-    "smtlib": _smtlib,
-    "python": Rule.to_python,
+def _json(result: Result) -> str:
+    fields = {"status": result.status, "evidence": result.evidence, "queries": asdict(result.queries)}
+    rules = {"rules": {str(label): _rule_json(rule) for label, rule in result.rules.items()}}
+    return json.dumps(fields | {"rule": _rule_json(result.rule)} | (rules if result.rules else {}))
+
+
+_WRITERS: dict[str, Callable[[Result], str]] = {
+    "text": lambda result: "\n".join(result._lines()),
+    "json": _json,
+    "smtlib": lambda result: smtlib.script(decision_of(result._labelled)),
+    "python": lambda result: python.function(decision_of(result._labelled)),
+    "sql": lambda result: sql.condition(decision_of(result._labelled)),
 }
-FORMATS = ["json", *_WRITERS]
 
 
-def show(result: Result, form: str) -> None:
+def _picture(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
+    """A long run must not end on a picture that cannot be made."""
+    if path is not None:
+        require_matplotlib()
+        from facetry.rules.plots.drawing import file_format
+
+        file_format(path)
+    return path
+
+
+OPTIONS = [
+    click.Option(
+        ["--format", "form"],
+        type=click.Choice(list(_WRITERS), case_sensitive=False),
+        default="text",
+        help="How to print the rule (default text).",
+    ),
+    click.Option(["--save"], type=OUTPUT, help="Save the rule as JSON, for `facetry apply`."),
+    click.Option(["--plot"], type=OUTPUT, callback=_picture, help="Draw the rule, as PNG, SVG or PDF."),
+]
+
+
+def show(result: Result, form: str, save: Path | None, plot: Path | None) -> None:
     """The rule goes to standard output, and the evidence to standard error."""
-    click.echo(_as_json(result) if form == "json" else _WRITERS[form](result.rule).rstrip("\n"))
-    click.echo(f"{result.status}: {result.evidence}", err=True)
+    try:
+        click.echo(_WRITERS[form](result).rstrip("\n").encode(errors="backslashreplace"))
+        click.echo(f"{result.status}: {result.evidence}", err=True)
+    except FacetryError:
+        click.echo(result, err=True)  # a format that fails must not cost the rule
+        raise
+    finally:
+        if save is not None:
+            result.save(save)
+    if plot is not None:
+        from facetry.rules.plots.drawing import write
 
-
-def _as_json(result: Result) -> str:
-    rule = result.rule
-    return json.dumps(
-        {
-            "status": result.status,
-            "evidence": result.evidence,
-            "queries": asdict(result.queries),
-            "rule": {"text": str(rule), "smtlib": rule.to_smtlib(), "atoms": len(rule.atoms)},
-        }
-    )
+        write(plot, decision_of(result._labelled), [rule.seen for rule in result._labelled.values()])

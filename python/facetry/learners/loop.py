@@ -1,7 +1,7 @@
 """The query loop: propose a rule, check it, learn from the counterexample. Failing that, approximate."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from facetry.errors import Undecided
@@ -131,6 +131,7 @@ class Loop:
         self, rules: Rules, status: Literal["proved", "sampled", "stopped"], evidence: str, **figures: Any
     ) -> Result:
         budget, driver, storage = self.budget, self.driver, self.panel.storage()
+        rules = {value: replace(rule, seen=self.panel.seen(value)) for value, rule in rules.items()}
         several = driver.outcome.targets if driver and driver.outcome.several else []
         each = {
             value: rules.get(value) or Rule.from_shape(self.witnessed.space, ([], False)) for value in several

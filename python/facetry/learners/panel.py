@@ -1,5 +1,6 @@
 """An engine for each value of the outcome. A yes/no outcome has one, for True."""
 
+import itertools
 from collections.abc import Callable, Mapping, Sequence
 
 from facetry.errors import InputError
@@ -9,6 +10,7 @@ from facetry.oracles.checks import Rules
 from facetry.oracles.driver import Driver
 from facetry.oracles.labels import Answer
 from facetry.rules import Rule
+from facetry.rules.decision import MOST_SEEN, Seen
 from facetry.space import Codes
 
 
@@ -56,6 +58,14 @@ class Panel:
             value: Rule.from_shape(self._setting.space, engine.best())
             for value, engine in self._engines.items()
         }
+
+    def seen(self, value: Answer) -> Seen:
+        """Evenly spaced answers, the oracle's or else the teacher's, as examples of one value."""
+        answers = self._told if self._driver is None else self._driver.known
+        reading = {} if self._driver is None else self._driver.outcome.reading
+        kept = dict(itertools.islice(answers.items(), 0, None, len(answers) // MOST_SEEN + 1))
+        labels = tuple([reading.get(answer, answer) == value for answer in kept.values()])
+        return Seen(tuple(kept), labels, len(answers), "queried points")
 
     def storage(self) -> Storage | None:
         """What a lone frugal engine has had to hold."""

@@ -1,10 +1,17 @@
 """What a run returns."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from html import escape
+from typing import TYPE_CHECKING, Any, Literal
 
-from facetry.rules import Rule
+from facetry.rules import Rule, storage
+from facetry.rules.exports import html
+from facetry.rules.rule import decision_of, plot_rules
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True)
@@ -52,6 +59,24 @@ class Result:
     rules: Mapping[Any, Rule] = field(default_factory=dict, hash=False)
     #: For a rule that is not meant to be exact: the share of fresh random points that it got right.
     agreement: float | None = None
+
+    @property
+    def _labelled(self) -> Mapping[Any, Rule]:
+        return self.rules or {None: self.rule}
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """As `Rule.save`, with the rule of every label."""
+        storage.write(path, decision_of(self._labelled))
+
+    def plot(self, x: str | None = None, y: str | None = None, **options: Any) -> "Axes":
+        """As `Rule.plot`, with a colour for every label."""
+        return plot_rules(self._labelled, x, y, **options)
+
+    def _repr_html_(self) -> str:
+        evidence = (
+            f'<p class="tex2jax_ignore mathjax_ignore"><b>{self.status}</b>: {escape(self.evidence)}</p>'
+        )
+        return html.fragment(decision_of(self._labelled)) + evidence
 
     def _lines(self) -> list[str]:
         return [f"{value}: {rule}" for value, rule in self.rules.items()] or [str(self.rule)]

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,13 +13,18 @@ from numpy.typing import NDArray
 from facetry import exact
 from facetry.errors import InputError, InputTypeError, OutsideSpaceError
 from facetry.rules import prediction, storage
-from facetry.rules.exports import python, smtlib, sql
+from facetry.rules.decision import Decision, Seen
+from facetry.rules.exports import html, python, smtlib, sql
 from facetry.rules.exports.units import in_units
 from facetry.rules.formulas import evaluate
 from facetry.rules.normal import normalise
+from facetry.rules.plots import require_matplotlib
 from facetry.rules.terms import Comparison, Formula, Shape, Term, holds
 from facetry.space import Codes, Space, SpaceLike
 from facetry.space.columns import Scaled
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,6 +70,8 @@ class Rule:
     comparisons: tuple[Comparison, ...]
     formula: Formula
     assumption: "Rule | None" = None
+    #: What `plot` marks.
+    seen: Seen | None = field(default=None, compare=False)
 
     @classmethod
     def from_shape(cls, space: SpaceLike, shape: Shape, *, terms: Sequence[Term] | None = None) -> "Rule":
@@ -126,21 +133,21 @@ class Rule:
 
     def to_python(self) -> str:
         """The source of a function `rule`, exact, that needs only the standard library."""
-        return python.function(self.space, self.shape, self._assumed)
+        return python.function(decision_of({None: self}))
 
     def to_smtlib(self, *, script: bool = False) -> str:
         """A Boolean term over the variables' names; with `script`, a file that also states the domain."""
         if script:
-            return smtlib.script(self.space, self.shape, self._assumed)
+            return smtlib.script(decision_of({None: self}))
         return smtlib.Term(self.space).write(*self.shape)
 
     def to_sql(self) -> str:
         """A condition for SQLite or DuckDB that never overflows, and is NULL outside the space."""
-        return sql.condition(self.space, self.shape, self._assumed)
+        return sql.condition(decision_of({None: self}))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes versioned JSON. An earlier file is replaced whole or not at all."""
-        save_rules(path, {None: self})
+        storage.write(path, decision_of({None: self}))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], label: Any = None) -> "Rule":
@@ -151,6 +158,28 @@ class Rule:
             raise InputError(f"label is {exact.shown(label)}, but {path} holds {held}")
         return rules[wanted]
 
+    def plot(
+        self,
+        x: str | None = None,
+        y: str | None = None,
+        *,
+        at: Mapping[str, Any] | None = None,
+        limits: Mapping[str, Any] | None = None,
+        ax: "Axes | None" = None,
+    ) -> "Axes":
+        """Draws where the rule holds, with the points that it was learned from. Needs the extra `plot`.
+
+        Args:
+            x, y: The variables on the axes; by default, those that the rule uses most.
+            at: Values for other variables. Without them, telling slices are chosen and drawn side by side.
+            limits: `(low, high)` for any variable, to zoom in.
+            ax: Where to draw a single slice; by default, on a new figure, whose first axes are returned.
+        """
+        return plot_rules({None: self}, x, y, at=at, limits=limits, ax=ax)
+
+    def _repr_html_(self) -> str:
+        return html.fragment(decision_of({None: self}))
+
     def __str__(self) -> str:
         return python.Expression(self.space).write(*self.shape)
 
@@ -158,14 +187,33 @@ class Rule:
         return f"<Rule: {self}>"
 
 
-def save_rules(path: str | os.PathLike[str], rules: Mapping[Any, Rule]) -> None:
-    """Writes the rule of each label to one file. A yes/no rule has the label None."""
-    storage.write(path, {label: storage.Stored(r.space, r.shape, r._assumed) for label, r in rules.items()})
+def decision_of(rules: Mapping[Any, Rule]) -> Decision:
+    """The rules of an outcome's labels, which share a space and an assumption; or `{None: rule}`."""
+    first = next(iter(rules.values()))
+    return Decision(first.space, {label: rule.shape for label, rule in rules.items()}, first._assumed)
 
 
 def load_rules(path: str | os.PathLike[str]) -> dict[str | None, Rule]:
-    """What `save_rules` wrote, with the labels as text."""
-    return {
-        label: Rule.from_shape(space, shape).assuming(assumed and Rule.from_shape(space, assumed))
-        for label, (space, shape, assumed) in storage.read(path).items()
-    }
+    """The rule of each label in a saved file."""
+    space, shapes, assumed = storage.read(path)
+    assumption = None if assumed is None else Rule.from_shape(space, assumed)
+    return {label: Rule.from_shape(space, shape).assuming(assumption) for label, shape in shapes.items()}
+
+
+def plot_rules(
+    rules: Mapping[Any, Rule],
+    x: str | None = None,
+    y: str | None = None,
+    *,
+    at: Mapping[str, Any] | None = None,
+    limits: Mapping[str, Any] | None = None,
+    ax: "Axes | None" = None,
+) -> "Axes":
+    """As `Rule.plot`, with a colour for each label."""
+    require_matplotlib()
+    from matplotlib import pyplot
+
+    from facetry.rules.plots.drawing import draw
+
+    seen = [rule.seen for rule in rules.values()]
+    return draw(decision_of(rules), seen, (x, y), at or {}, limits or {}, ax or pyplot.figure)

@@ -3,8 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Mapping
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from gmpy2 import mpz
 
@@ -12,6 +11,7 @@ from facetry import exact
 from facetry.errors import FacetryError, InputError
 from facetry.exact import Exact, shown
 from facetry.files import replacing
+from facetry.rules.decision import Decision
 from facetry.rules.exports.python import Expression
 from facetry.rules.terms import Division, Formula, Shape, Term
 from facetry.space import Boolean, Category, Number, Space, Variable
@@ -24,22 +24,21 @@ MAX_DEPTH = 100
 _Kind = TypeVar("_Kind")
 
 
-class Stored(NamedTuple):
-    """What a file holds about one rule."""
-
-    space: Space
-    shape: Shape
-    assumption: Shape | None
-
-
-def write(path: str | os.PathLike[str], rules: Mapping[Any, Stored]) -> None:
-    """Saves the rule of each label. A yes/no rule has the label None."""
-    entries = [
-        {"label": label if label is None else str(label), **_rule_json(rule)} for label, rule in rules.items()
-    ]
-    text = _laid_out({"format": FORMAT, "version": VERSION, "rules": entries})
+def write(path: str | os.PathLike[str], decision: Decision) -> None:
+    """Saves the rules, with their labels as text."""
+    space, shapes, assumption = decision
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "variables": [{"name": variable.name, **_domain_json(variable)} for variable in space.variables],
+        "assumption": None if assumption is None else _shape_json(space, assumption),
+        "rules": [
+            {"label": None if label is None else str(label), **_shape_json(space, shape)}
+            for label, shape in shapes.items()
+        ],
+    }
     with replacing(path) as file:
-        file.write(f"{text}\n".encode(errors="backslashreplace"))
+        file.write(f"{_laid_out(document)}\n".encode(errors="backslashreplace"))
 
 
 def _laid_out(value: Any, indent: str = "") -> str:
@@ -54,10 +53,10 @@ def _laid_out(value: Any, indent: str = "") -> str:
     return ends[0] + ",".join(f"\n{inner}{line}" for line in lines) + f"\n{indent}{ends[1]}"
 
 
-def _rule_json(rule: Stored) -> dict[str, Any]:
+def _shape_json(space: Space, shape: Shape) -> dict[str, Any]:
     def term(given: Term) -> Any:
         if isinstance(given, int):
-            return rule.space.names[given]
+            return space.names[given]
         assert isinstance(given, Division)
         return {
             "operator": given.operator,
@@ -66,22 +65,15 @@ def _rule_json(rule: Stored) -> dict[str, Any]:
             "divisor": exact.text(given.divisor),
         }
 
-    def shape(given: Shape) -> dict[str, Any]:
-        atoms = [
-            {
-                "sum": [[exact.text(c), *map(term, monomial)] for c, monomial in products],
-                "relation": relation,
-                "bound": exact.text(bound),
-            }
-            for products, relation, bound in given[0]
-        ]
-        return {"comment": Expression(rule.space).write(*given), "atoms": atoms, "formula": given[1]}
-
-    return {
-        "variables": [{"name": variable.name, **_domain_json(variable)} for variable in rule.space.variables],
-        "condition": shape(rule.shape),
-        "assumption": None if rule.assumption is None else shape(rule.assumption),
-    }
+    atoms = [
+        {
+            "sum": [[exact.text(c), *map(term, monomial)] for c, monomial in products],
+            "relation": relation,
+            "bound": exact.text(bound),
+        }
+        for products, relation, bound in shape[0]
+    ]
+    return {"comment": Expression(space).write(*shape), "atoms": atoms, "formula": shape[1]}
 
 
 def _domain_json(variable: Variable) -> dict[str, Any]:
@@ -98,14 +90,14 @@ def _domain_json(variable: Variable) -> dict[str, Any]:
     }
 
 
-def read(path: str | os.PathLike[str]) -> dict[str | None, Stored]:
+def read(path: str | os.PathLike[str]) -> Decision:
     """The rule of each label in a saved file. Raises `InputError` for anything else."""
     try:
         with open(os.fspath(path), "rb") as file:
             data = file.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise InputError(f"it is larger than the limit of {MAX_BYTES:,} bytes")
-        return _rules(json.loads(data))
+        return _decision(json.loads(data))
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from None
     except FacetryError as error:
@@ -114,16 +106,20 @@ def read(path: str | os.PathLike[str]) -> dict[str | None, Stored]:
         raise InputError(f"cannot load {path}: it is not the JSON of a saved rule ({error})") from None
 
 
-def _rules(document: Any) -> dict[str | None, Stored]:
+def _decision(document: Any) -> Decision:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InputError("it is not a file that Rule.save or `facetry learn --save` wrote")
     if (version := _field(document, "version", int)) != VERSION:
         raise InputError(f"it has version {version} of the format, and this Facetry reads version {VERSION}")
-    entries = _field(document, "rules", list)
-    rules = {_optional(entry, "label", str): _rule(entry) for entry in entries}
-    if not rules or len(rules) < len(entries) or (None in rules and len(rules) > 1):
+    listed, entries = _field(document, "variables", list), _field(document, "rules", list)
+    space = Space({_field(variable, "name", str): _domain(variable) for variable in listed})
+    if len(space) < len(listed):
+        raise InputError("two variables have the same name")
+    reader, assumption = _ShapeReader(space), _optional(document, "assumption", dict)
+    shapes = {_optional(entry, "label", str): reader.shape(entry) for entry in entries}
+    if not shapes or len(shapes) < len(entries) or (None in shapes and len(shapes) > 1):
         raise InputError("it must hold one rule, or rules with different labels")
-    return rules
+    return Decision(space, shapes, None if assumption is None else reader.shape(assumption))
 
 
 def _of_kind(value: Any, role: str, kind: type[_Kind]) -> _Kind:
@@ -156,19 +152,6 @@ def _decimal(text: str) -> Exact:
     if (value := exact.number(text)) is None:
         raise InputError(f"expected a decimal number, not {shown(text)}")
     return value
-
-
-def _rule(entry: Any) -> Stored:
-    listed = _field(entry, "variables", list)
-    space = Space({_field(variable, "name", str): _domain(variable) for variable in listed})
-    if len(space) < len(listed):
-        raise InputError("two variables have the same name")
-    reader, assumption = _ShapeReader(space), _optional(entry, "assumption", dict)
-    return Stored(
-        space,
-        reader.shape(_entry(entry, "condition")),
-        None if assumption is None else reader.shape(assumption),
-    )
 
 
 def _domain(variable: Any) -> Any:

@@ -11,7 +11,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from facetry.errors import InputError
+from facetry.errors import InputError, MissingExtraError
 from facetry.exact import shown
 
 _MODEL_SUFFIXES = (".joblib", ".pkl", ".pickle")
@@ -100,7 +100,7 @@ def _saved_model(path: Path) -> Any:
     try:
         import joblib
     except ImportError:
-        raise InputError("reading a saved model needs the extra: pip install 'facetry[models]'") from None
+        raise MissingExtraError("a saved model", "scikit-learn", "models") from None
     with _running(str(path), path.parent):
         return joblib.load(path)
 

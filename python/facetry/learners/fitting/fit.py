@@ -1,7 +1,7 @@
 """`fit`: reads a table, searches for its rule, and says how good that is."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import monotonic
 from typing import Any
 
@@ -16,6 +16,7 @@ from facetry.learners.fitting.validation import FOLDS, HeldOut, hold_out
 from facetry.learners.fitting.variables import read_variables
 from facetry.learners.result import Result
 from facetry.rules import Rule
+from facetry.rules.decision import Seen
 from facetry.sources.tables import name_rows, read_table
 
 #: The share of a time limit that goes to measuring. Its rules are where the last search starts.
@@ -84,6 +85,9 @@ def fit(
     rules = {
         code: Rule.from_shape(variables.space, shape, terms=variables.terms) for code, shape in shapes.items()
     }
+    for code, rule in rules.items():
+        labels = tuple((outcomes.codes[list(variables.sample)] == code).tolist())
+        rules[code] = replace(rule, seen=Seen(tuple(variables.sample.values()), labels, len(rows), "rows"))
 
     reason = ""
     if not all(each.finished for each in (found, *starts)):

@@ -11,8 +11,9 @@ from facetry import _core, exact
 from facetry.errors import InputError, InputTypeError
 from facetry.exact import shown
 from facetry.learners.fitting.points import lifted
+from facetry.rules.decision import MOST_SEEN
 from facetry.sources.tables import Categories, Column, Numbers, Table, name_rows
-from facetry.space import Boolean, Category, Number, Space, Variable
+from facetry.space import Boolean, Category, Codes, Number, Space, Variable
 
 MAX_VARIABLES = 2000
 #: Text with more values than this, and a new one in most rows, names rows rather than describing them.
@@ -32,6 +33,8 @@ class Variables:
     points: _core.Points
     terms: list[int]
     notes: list[str]
+    #: The codes of some rows, by position, for a picture.
+    sample: dict[int, Codes]
 
 
 def read_variables(table: Table, label: Any, columns: Any, ignore: Any, degree: int) -> Variables:
@@ -70,7 +73,20 @@ def read_variables(table: Table, label: Any, columns: Any, ignore: Any, degree: 
     if not terms:
         raise InputError(" ".join([f"the table has no column to explain {target.name!r} by.", *notes]))
     space = Space({variable.name: variable for variable, *_ in coded}).relaxed()
-    return Variables(target, space, lifted([coded[index][1:] for index in terms], degree), terms, notes)
+    points = lifted([coded[index][1:] for index in terms], degree)
+    return Variables(target, space, points, terms, notes, _sample([c[1:] for c in coded], len(target.rows)))
+
+
+def _sample(columns: list[tuple[Any, int | None]], count: int) -> dict[int, Codes]:
+    """Evenly spaced rows, fewer of them in a wide table."""
+    most = min(MOST_SEEN, 50 * MOST_SEEN // len(columns))
+    chosen = np.arange(count) % -(-count // most) == 0
+    picked = [
+        codes[chosen] if places is None else codes[0].select(chosen).units(*codes[1:], places)
+        for codes, places in columns
+    ]
+    rows = zip(*(map(int, column) for column in picked), strict=True)
+    return dict(zip(np.flatnonzero(chosen).tolist(), rows, strict=True))
 
 
 def _named(table: Table, option: str, names: Any) -> list[Column]:

@@ -8,8 +8,9 @@ from typing import Any
 
 from facetry import exact
 from facetry.exact import Exact
+from facetry.rules.decision import Decision, plain_label
 from facetry.rules.exports.writer import Writer, distinct_names
-from facetry.rules.terms import Division, Monomial, Polynomial, Shape, Term, dividend
+from facetry.rules.terms import Division, Monomial, Polynomial, Term, dividend
 from facetry.space import Boolean, Category, Number, Space, Variable
 
 #: Python refuses decimal literals of more than 4300 digits.
@@ -161,8 +162,9 @@ def _identifier(name: str) -> str:
     return next((candidate for candidate in candidates if _is_identifier(candidate)), "value")
 
 
-def function(space: Space, shape: Shape, assumption: Shape | None) -> str:
+def function(decision: Decision) -> str:
     """The source of a module that defines `rule`, with a parameter for each variable."""
+    space, shapes, assumption = decision
     body = _Body(space)
     lines = [body.check(*pair) for pair in zip(body.names, space.variables, strict=True)]
     if assumption is not None:
@@ -170,7 +172,11 @@ def function(space: Space, shape: Shape, assumption: Shape | None) -> str:
             f"if not ({body.write(*assumption)}):",
             '    raise ValueError("the rule\'s assumption does not hold")',
         ]
-    lines.append(f"return {body.write(*shape)}")
+    for label, shape in shapes.items():
+        test = body.write(*shape)
+        lines += (
+            [f"return {test}"] if label is None else [f"if {test}:", f"    return {plain_label(label)!r}"]
+        )
     source = f"def rule({', '.join(body.names)}):\n    with localcontext(prec=MAX_PREC):\n"
     source += "".join(f"        {line}\n" for line in lines)
     kinds = {"_number" if isinstance(variable, Number) else "_choice" for variable in space.variables}

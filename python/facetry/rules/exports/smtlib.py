@@ -6,8 +6,9 @@ from typing import Any
 from facetry import exact
 from facetry.exact import Exact
 from facetry.rules import terms
+from facetry.rules.decision import Decision
 from facetry.rules.exports.writer import Writer, distinct_names
-from facetry.rules.terms import Division, Polynomial, Shape, dividend
+from facetry.rules.terms import Division, Polynomial, dividend
 from facetry.space import Boolean, Category, Number, Space, Variable
 
 _SIMPLE = re.compile(r"(?!-\d)[A-Za-z~!$%^&*_+=<>?/-][A-Za-z0-9~!@$%^&*_+=<>.?/-]*")
@@ -19,10 +20,14 @@ _RESERVED = re.compile(
 _OPERATORS = "true false not and or xor ite = < <= > >= + - * / div mod to_int to_real is_int"
 
 
+def _barless(name: str) -> str:
+    """No symbol can hold `|` or a backslash; they become underscores."""
+    return re.sub(r"[|\\]", "_", name)
+
+
 def symbols(space: Space) -> list[str]:
-    """Each variable's symbol. No symbol can hold `|` or a backslash; they become underscores."""
-    spelled = [re.sub(r"[|\\]", "_", name) for name in space.names]
-    names = distinct_names(space.names, spelled, _OPERATORS.split())
+    """Each variable's symbol."""
+    names = distinct_names(space.names, list(map(_barless, space.names)), _OPERATORS.split())
     return [
         name if _SIMPLE.fullmatch(name) and not _RESERVED.fullmatch(name) else f"|{name}|" for name in names
     ]
@@ -131,8 +136,12 @@ class Term(Writer):
         ]
 
 
-def script(space: Space, shape: Shape, assumption: Shape | None) -> str:
-    """Declares the variables, asserts the domain on which the rule is known, and then asserts the rule."""
+def script(decision: Decision) -> str:
+    """Declares the variables, asserts the domain on which the rule is known, and then asserts the rule.
+
+    The rules of several labels are not asserted, but defined as `|label NAME|`.
+    """
+    space, shapes, assumption = decision
     writer = Term(space)
     lines = [
         f"(declare-const {name} {sort(v)})" for name, v in zip(writer.names, space.variables, strict=True)
@@ -145,4 +154,10 @@ def script(space: Space, shape: Shape, assumption: Shape | None) -> str:
             *(f"(assert {limit})" for limit in domain),
             "; The rule:",
         ]
-    return "\n".join([*lines, f"(assert {writer.write(*shape)})", ""])
+    if None in shapes:
+        return "\n".join([*lines, f"(assert {writer.write(*shapes[None])})", ""])
+    titles = [f"label {label}" for label in shapes]
+    names = distinct_names(titles, list(map(_barless, titles)), [name.strip("|") for name in writer.names])
+    for name, shape in zip(names, shapes.values(), strict=True):
+        lines.append(f"(define-fun |{name}| () Bool {writer.write(*shape)})")
+    return "\n".join([*lines, ""])

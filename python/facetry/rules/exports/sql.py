@@ -10,11 +10,12 @@ from typing import Any
 from facetry import exact
 from facetry.errors import InputError
 from facetry.exact import FLOAT_DIGITS, Exact, shown
+from facetry.rules.decision import Decision, plain_label
 from facetry.rules.exports import sql_integers as integers
 from facetry.rules.exports.sql_integers import WORD, Integer
 from facetry.rules.exports.writer import Writer, lone, negated
 from facetry.rules.normal import normalise
-from facetry.rules.terms import Division, Polynomial, Shape, Term, dividend, is_dense, variables_in
+from facetry.rules.terms import Division, Polynomial, Term, dividend, is_dense, variables_in
 from facetry.space import Boolean, Category, Number, Space, Variable
 
 #: With more digits after the point, SQLite may read a literal as a neighbour of its nearest double.
@@ -25,8 +26,9 @@ _EXTRA_PLACES = 4
 _Products = list[tuple[Exact, Sequence[Integer]]]
 
 
-def condition(space: Space, shape: Shape, assumption: Shape | None) -> str:
+def condition(decision: Decision) -> str:
     """The rule inside a `CASE` for each stage of checks: only `CASE` fixes the order of evaluation."""
+    space, shapes, assumption = decision
     _check_names(space)
     space = Space({name: _storable(variable) for name, variable in space.items()})
     writer = _Condition(space)
@@ -37,10 +39,18 @@ def condition(space: Space, shape: Shape, assumption: Shape | None) -> str:
         ),
         "" if assumption is None else writer.write(*normalise(space, assumption, None)),
     ]
-    rule = writer.write(*normalise(space, shape, None))
+    tests = {label: writer.write(*normalise(space, shape, None)) for label, shape in shapes.items()}
+    rule = tests[None] if None in tests else _first_label(tests)
     stages = [stage for stage in stages if stage]
     lines = [f"{'  ' * depth}CASE WHEN {stage} THEN" for depth, stage in enumerate(stages)]
     return "\n".join([*lines, "  " * len(stages) + rule, " ".join(["END"] * len(stages))]).rstrip()
+
+
+def _first_label(tests: dict[Any, str]) -> str:
+    numeric = not any(isinstance(plain_label(label), str) for label in tests)
+    labels = [_literal(exact.number(label)) if numeric else _quoted(str(label), "'") for label in tests]
+    cases = [f"WHEN {test} THEN {label}" for test, label in zip(tests.values(), labels, strict=True)]
+    return f"CASE {' '.join(cases)} END"
 
 
 def _check_names(space: Space) -> None:

@@ -80,6 +80,11 @@ class Column:
         """Whether every cell is a number."""
         return self.notation is not None and not np.isnan(self._numbers.floats).any()
 
+    @property
+    def only_numbers(self) -> bool:
+        """Whether every cell is a number."""
+        return self.notation is not None and not np.isnan(self._numbers.floats).any()
+
     def values(self) -> Numbers | Categories:
         """What the cells mean. A missing value, or a word among numbers, is an error that names its row."""
         return self.categories() if self.notation is None else self.numbers()
