@@ -12,7 +12,7 @@ from facetry.errors import (
     TeacherError,
     Undecided,
 )
-from facetry.learners import Queries, Result, learn
+from facetry.learners import Learner, Queries, Result, learn
 from facetry.learners.fitting import FitResult, fit
 from facetry.rules import Atom, Rule
 from facetry.sources.programs import Program
@@ -26,6 +26,7 @@ __all__ = [
     "InconsistentOracleError",
     "InputError",
     "InputTypeError",
+    "Learner",
     "MissingExtraError",
     "OracleError",
     "OutsideSpaceError",

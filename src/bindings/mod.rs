@@ -2,6 +2,7 @@
 
 mod cells;
 mod convert;
+mod counterexamples;
 mod detached;
 mod fitting;
 mod kernel;
@@ -19,6 +20,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<fitting::PyFit>()?;
     module.add_class::<fitting::PyPoints>()?;
     module.add_function(wrap_pyfunction!(cells::split_columns, module)?)?;
+    module.add_class::<counterexamples::Conjecturer>()?;
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("DEBUG_BUILD", cfg!(debug_assertions))?;
     module.add_function(wrap_pyfunction!(logic::fit_formula, module)?)?;

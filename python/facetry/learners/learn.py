@@ -81,7 +81,7 @@ def learn(
         workers: How many points the oracle labels in the time of one; by default, the executor's width.
         progress: Whether to show progress on standard error; by default, if that is a terminal.
     """
-    space = _learnable(space)
+    space = learnable(space)
     if teacher is not None and not callable(teacher):
         raise InputTypeError(f"the teacher must be a function of a rule, not {shown(teacher)}")
     build = METHODS.get(method) if isinstance(method, str) else method
@@ -165,7 +165,8 @@ def _workers(given: Any, executor: Executor | None, box: BlackBox | None) -> int
     return _ESTIMATOR_WORKERS if box is not None and box.estimator else 1
 
 
-def _learnable(given: SpaceLike) -> Space:
+def learnable(given: SpaceLike) -> Space:
+    """The space, if a rule can be learned on it."""
     space = Space.of(given)
     if not space:
         raise InputError("the space has no variables")

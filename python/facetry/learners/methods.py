@@ -5,6 +5,7 @@ from collections.abc import Callable
 from facetry import _core
 from facetry.errors import InputError
 from facetry.learners.composition import alone, composed
+from facetry.learners.conjecturing import Conjecturing
 from facetry.learners.engine import Ask, Engine, NoShortRule, Setting
 from facetry.rules import Shape
 
@@ -30,9 +31,7 @@ class Probing:
 
 
 def _automatic(setting: Setting) -> Engine:
-    if not setting.has_oracle:
-        raise InputError("method='auto' needs an oracle")
-    return Probing(setting)
+    return Probing(setting) if setting.has_oracle else Conjecturing(setting)
 
 
 METHODS: dict[str, Callable[[Setting], Engine]] = {

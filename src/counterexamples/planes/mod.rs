@@ -1,0 +1,183 @@
+//! The geometry of one atom: which planes fit some examples, and at what price in bits.
+
+/// Evaluates `body` with `size` as a constant where it is small, so that loops over axes unroll.
+macro_rules! unrolled {
+    ($value:expr, |$size:ident| $body:expr) => {
+        unrolled!($value, $size, $body, 3 4 5 6 7)
+    };
+    ($value:expr, $size:ident, $body:expr, $($small:literal)*) => {
+        match $value {
+            $($small => { let $size: usize = $small; $body })*
+            $size => $body,
+        }
+    };
+}
+
+mod atom;
+mod attempt;
+mod cone;
+mod direction;
+mod fitting;
+mod frame;
+mod linear;
+mod prior;
+mod sweep;
+mod system;
+mod walls;
+
+use std::sync::{Arc, Mutex};
+
+pub use atom::{Atom, Band, Fit, Form};
+pub use attempt::Attempt;
+pub use cone::Cone;
+use direction::Direction;
+pub use fitting::SHARED_BITS;
+use frame::Frame;
+pub use prior::{Normal, Scale};
+use rustc_hash::FxHashMap;
+pub use system::{Phantom, System};
+pub use walls::Clue;
+
+use crate::exact::{Int, vector};
+use crate::logic::Bits;
+
+/// How many normals are remembered after their atoms are gone.
+const SPARE_NORMALS: usize = 8;
+const MAX_ROOT_FRAMES: usize = 512;
+
+/// Two sets of examples: those on the false side, and those on the true side.
+pub type Sides = [Bits; 2];
+
+/// The labelled points, as planes see them.
+pub struct Examples {
+    /// Each example's features, and then 1.
+    pub rows: Vec<Vec<Int>>,
+    pub labels: Bits,
+    pub scale: Scale,
+    pub clues: Vec<Clue>,
+    /// How many of the features are plain variables. They come first.
+    variables: usize,
+    /// The share of the latest examples that lie on a known plane.
+    cornering: f64,
+    /// The axes, and then recent normals, the latest last.
+    directions: Vec<Direction>,
+    root_frames: Mutex<FxHashMap<Vec<usize>, Arc<Frame>>>,
+}
+
+impl Examples {
+    /// No examples yet, to be measured on this scale.
+    pub fn new(scale: Scale, variables: usize) -> Self {
+        let axes = vector::identity(scale.widths.len());
+        let normals = axes.iter().filter_map(|axis| Normal::along(axis, &scale));
+        Self {
+            directions: normals.map(|(normal, _)| Direction::new(Arc::new(normal), &[])).collect(),
+            rows: Vec::new(),
+            labels: Bits::default(),
+            clues: Vec::new(),
+            scale,
+            variables,
+            cornering: 0.0,
+            root_frames: Mutex::default(),
+        }
+    }
+
+    pub fn dbg(&self) -> String {
+        let n = self.len().max(1) - 1;
+        self.directions
+            .iter()
+            .flat_map(|d| {
+                d.walls
+                    .iter()
+                    .filter(|w| (&w.level - &d.levels[n]).abs() <= d.normal.slack)
+                    .map(|w| format!("{:?}@{:.0}", d.normal.coefficients, w.evidence))
+            })
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+
+    /// Measures planes on another scale from now on.
+    pub fn rescale(&mut self, scale: Scale) {
+        for direction in &mut self.directions {
+            let (normal, _) =
+                Normal::along(&direction.normal.coefficients, &scale).expect("a normal is not zero");
+            direction.normal = Arc::new(normal);
+        }
+        (self.scale, self.root_frames) = (scale, Mutex::default());
+    }
+
+    /// The number of examples.
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// The number of features.
+    pub fn features(&self) -> usize {
+        self.scale.widths.len()
+    }
+
+    /// Adds an example.
+    pub fn push(&mut self, mut row: Vec<Int>, label: bool, clue: Clue) {
+        row.push(Int::ONE);
+        self.directions.iter_mut().for_each(|direction| direction.push(&row));
+        self.rows.push(row);
+        self.labels.push(label);
+        self.clues.push(clue);
+    }
+
+    /// Makes a normal the latest known one, unless it is an axis, and returns its place among the directions.
+    fn remember(&mut self, normal: &Arc<Normal>) -> usize {
+        let direction = match self.direction(normal) {
+            Some(axis) if axis < self.features() => return axis,
+            Some(place) => self.directions.remove(place),
+            None => Direction::new(normal.clone(), &self.rows),
+        };
+        self.directions.push(direction);
+        self.directions.len() - 1
+    }
+
+    /// Keeps these normals, those of certain walls and a few of the latest others.
+    pub fn keep_normals(&mut self, normals: &[Arc<Normal>]) {
+        normals.iter().for_each(|normal| _ = self.remember(normal));
+        let (axes, stale) =
+            (self.features(), self.directions.len().saturating_sub(normals.len() + SPARE_NORMALS));
+        let mut place = 0;
+        self.directions.retain(|direction| {
+            place += 1;
+            place <= axes || place > stale || direction.walls.iter().any(walls::Wall::is_certain)
+        });
+    }
+
+    fn direction(&self, normal: &Normal) -> Option<usize> {
+        self.directions.iter().position(|direction| direction.normal.coefficients == normal.coefficients)
+    }
+
+    /// Shows `view` every example's level along a normal.
+    fn with_levels<T>(&self, normal: &Normal, view: impl FnOnce(&[Int]) -> T) -> T {
+        match self.direction(normal) {
+            Some(place) => view(&self.directions[place].levels),
+            None => view(&self.rows.iter().map(|row| normal.level(row)).collect::<Vec<_>>()),
+        }
+    }
+
+    fn root_frame(&self, support: &[usize]) -> Arc<Frame> {
+        let mut frames = self.root_frames.lock().expect("making a frame cannot panic");
+        if let Some(frame) = frames.get(support) {
+            return frame.clone();
+        }
+        if frames.len() == MAX_ROOT_FRAMES {
+            frames.clear();
+        }
+        frames.entry(support.to_vec()).or_insert(Arc::new(Frame::root(&self.scale, support))).clone()
+    }
+
+    /// The atom on one feature that is true at `inside` and false at all `outside`, which lie to one side of it.
+    pub fn side_of_box(&self, feature: usize, rising: bool, inside: usize, outside: Bits) -> Arc<Atom> {
+        let sides = [outside, (0..self.len()).map(|example| example == inside).collect()];
+        let direction = &self.directions[feature];
+        let (low, high) = direction.gap(&sides, rising).expect("the others lie to one side");
+        let (normal, normal_bits) = (direction.normal.clone(), direction.normal.bits);
+        let bits = normal_bits + normal.bound_bits(&low, &high);
+        let form = Form::Snapped(Band { normal, rising, low, high, normal_bits });
+        Atom::new(Fit { form, bits, sides, beaten: None }, self)
+    }
+}
