@@ -18,6 +18,7 @@ from facetry.rules import Atom, Rule
 from facetry.sources.programs import Program
 from facetry.sources.smt import simplify
 from facetry.space import Space
+from facetry.testers import interval_test, labels_needed, size_bound, structure_test, tree_test, voting_test
 
 __all__ = [
     "Atom",
@@ -39,6 +40,12 @@ __all__ = [
     "Undecided",
     "__version__",
     "fit",
+    "interval_test",
+    "labels_needed",
     "learn",
     "simplify",
+    "size_bound",
+    "structure_test",
+    "tree_test",
+    "voting_test",
 ]

@@ -11,6 +11,7 @@ mod nested;
 mod probing;
 mod shape;
 mod signs;
+mod testers;
 
 use pyo3::prelude::*;
 
@@ -29,5 +30,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(signs::label_points, module)?)?;
     kernel::register(module)?;
     module.add_class::<nested::PyNestedSearch>()?;
+    testers::register(module)?;
     Ok(())
 }
