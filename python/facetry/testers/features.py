@@ -103,6 +103,8 @@ def _as_floats(numbers: NDArray[Any]) -> Floats:
 
 def read_labels(given: Any, rows: int, positive: Any) -> Labels:
     """Which rows have the label `positive`. Without one, either of two labels will do: the tests are symmetric."""
+    if np.ma.is_masked(given):
+        raise InputError("y has masked labels; drop their rows")
     # Beside text, numpy would turn NaN into the label "nan".
     array = np.array(given, dtype=object) if isinstance(given, list | tuple) else np.asarray(given)
     if array.ndim == 0 or array.size != len(array):

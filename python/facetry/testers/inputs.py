@@ -49,12 +49,12 @@ def read_source(first: Any, second: Any, d: Any, space: Any, positive: Any, rng:
 
 def read_dimension(d: Any) -> int:
     """The option `d`."""
-    return _at_most("d", d, MOST_DIMENSIONS)
+    return at_most("d", d, MOST_DIMENSIONS)
 
 
-def read_calls(max_calls: Any) -> int:
-    """The option `max_calls`."""
-    return _at_most("max_calls", max_calls, MOST_CALLS)
+def read_calls(calls: Any, name: str = "max_calls") -> int:
+    """A limit on the labels."""
+    return at_most(name, calls, MOST_CALLS)
 
 
 def read_share(name: str, value: Any, *, zero: bool = False, below: float = 0.5) -> float:
@@ -67,7 +67,8 @@ def read_share(name: str, value: Any, *, zero: bool = False, below: float = 0.5)
     return float(number)
 
 
-def _at_most(name: str, value: Any, most: int) -> int:
+def at_most(name: str, value: Any, most: int) -> int:
+    """An option that counts from 1 to `most`."""
     if (number := arguments.whole(name, value, 1)) > most:
         raise InputError(f"{name} is {shown(number)}; the limit is {most:,}")
     return number

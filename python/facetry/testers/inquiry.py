@@ -48,7 +48,7 @@ class Inquiry:
         """Decides what labelled rows allow."""
         pieces = self.size + self.family.extra_pieces
         if known_uniform:
-            uniform.check_uniform(sample)
+            uniform.check_uniform(sample, "uniform=True")
             level /= 2
             gridded = self.family.boxes or len(sample.features.columns) == 1
             if uniform.refutes(sample, pieces - 1, self.tolerance, level):

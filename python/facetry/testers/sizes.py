@@ -13,7 +13,11 @@ from facetry.testers.pilot import Pilot
 from facetry.testers.pools import Pool
 from facetry.testers.wording import counted, percent
 
-NOISE_WARNING = " The labels change at the finest scale that was probed, as noise does; if they are noisy, raise the tolerance."
+DEFAULT_CALLS = 2000
+NOISE_WARNING = (
+    " The labels change at the finest scale that was probed, as noise does;"
+    " if they are noisy, raise the tolerance."
+)
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,7 @@ def size_bound(
     *,
     d: int | None = None,
     space: Any = None,
-    max_calls: int = 2000,
+    max_calls: int = DEFAULT_CALLS,
     tolerance: float = 0,
     level: float = 0.05,
     positive: Any = None,

@@ -15,6 +15,7 @@ from facetry.testers.inputs import read_calls, read_share, read_source
 from facetry.testers.planning import visible_leaves
 from facetry.testers.pools import Pool
 from facetry.testers.samples import Sample
+from facetry.testers.sizes import DEFAULT_CALLS
 from facetry.testers.wording import counted
 
 #: Each row holds a bit for each permutation.
@@ -61,7 +62,7 @@ def structure_test(
     *,
     d: int | None = None,
     space: Any = None,
-    max_calls: int = 2000,
+    max_calls: int = DEFAULT_CALLS,
     level: float = 0.05,
     permutations: int | None = None,
     keep_duplicates: bool = False,

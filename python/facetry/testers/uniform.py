@@ -18,7 +18,7 @@ from facetry.testers.samples import Sample
 _FALSE_ALARM = 1e-6
 
 
-def check_uniform(sample: Sample) -> None:
+def check_uniform(sample: Sample, claim: str) -> None:
     """Refuses a sample with a column that plainly is not uniform. Passing proves nothing."""
     columns = sample.features.columns
     rows = len(sample.firsts)
@@ -27,7 +27,7 @@ def check_uniform(sample: Sample) -> None:
         ordered = np.sort(column[sample.firsts])
         gap = np.abs(ordered - (np.arange(rows) + 0.5) / rows).max()
         if ordered[0] < 0 or ordered[-1] >= 1 or gap > most or 2 * len(np.unique(column)) < len(column):
-            raise InputError(f"uniform=True, but column {axis} is not spread evenly over [0, 1)")
+            raise InputError(f"{claim}, but column {axis} is not spread evenly over [0, 1)")
 
 
 def refutes(sample: Sample, cuts: int, tolerance: float, level: float) -> bool:

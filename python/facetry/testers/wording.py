@@ -1,6 +1,9 @@
 """Numbers as the results' sentences give them."""
 
 import math
+from typing import Any
+
+from gmpy2 import mpfr
 
 
 def percent(share: float) -> str:
@@ -16,6 +19,16 @@ def percent_up(share: float) -> str:
 def counted(count: int, one: str, many: str = "") -> str:
     """`1 leaf` or `1,000 leaves`."""
     return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def scientific(number: Any) -> str:
+    """A number of any magnitude, to three significant digits."""
+    return f"{mpfr(number):.3g}"
+
+
+def large(count: int) -> str:
+    """A count in full, or in scientific notation once that is too long to read."""
+    return f"{count:,}" if count < 10**15 else scientific(count)
 
 
 def roughly(count: float) -> int:
