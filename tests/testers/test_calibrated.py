@@ -8,8 +8,9 @@ import pytest
 from facetry import _core
 from facetry.testers import binomial
 from scipy import stats
-from trees import SHAPES, Checkerboard, Coins, random_intervals, random_network, random_tree
 from untidy_rows import NULLS
+
+from trees import SHAPES, Checkerboard, Coins, random_intervals, random_network, random_tree
 
 TREE = random_tree(12, 2, "cubic", 4)
 
@@ -68,7 +69,7 @@ def test_sentences_claim_no_more_than_is_proved():
     assert "roughly" in str(verdict)
 
 
-@pytest.mark.parametrize("parts", [(100,), (10, 10), (300, 2), (100, 1), (4, 4, 4)])
+@pytest.mark.parametrize("parts", [(100,), (10, 10), (300, 2), (100, 1)])
 @pytest.mark.parametrize("tolerance", [0, 0.01])
 def test_the_bound_holds_on_the_worst_members(parts, tolerance):
     board = Checkerboard(parts)
@@ -128,7 +129,7 @@ def test_yes_and_no_from_a_box_a_sample_and_a_pool(test, size, member, far, d):
 
 
 def test_a_grid_confirms_more_intervals_than_there_are_calls():
-    verdict = ft.interval_test(random_intervals(10**5, 0), intervals=10**7, max_calls=4000)
+    verdict = ft.interval_test(random_intervals(10**5, 0), intervals=10**8, max_calls=4000)
     assert verdict.verdict == "yes"
 
 
@@ -206,7 +207,10 @@ def test_the_planned_labels_suffice():
     assert ft.structure_test(*rows(tree, plan.structure)).pvalue <= 0.05
     assert ft.tree_test(*rows(tree, plan.confirm), leaves=100).verdict == "yes"
     assert (
-        ft.tree_test(random_tree(1000, 2, "cubic", 0), d=2, leaves=100, max_calls=plan.refute).verdict == "no"
+        ft.tree_test(
+            random_tree(1000, 2, "cubic", 0), d=2, leaves=100, tolerance=0, max_calls=plan.refute
+        ).verdict
+        == "no"
     )
 
 

@@ -8,6 +8,7 @@ from facetry.testers import kearns_ron as kr
 from facetry.testers.cells import sample_pairs
 from facetry.testers.kearns_ron.sample_sizes import block_size, examples_for_pairs
 from sklearn.tree import DecisionTreeClassifier
+
 from trees import Checkerboard, Coins, random_intervals, random_network, random_tree
 
 FAIR, BIASED = Coins(0.5, 1), Coins(0.3, 1)

@@ -6,6 +6,7 @@ from facetry import __version__
 from facetry.cli.apply import apply
 from facetry.cli.group import Commands
 from facetry.cli.learn import learn
+from facetry.cli.test import complexity
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -20,3 +21,4 @@ def main() -> None:
 
 main.add_command(learn)
 main.add_command(apply)
+main.add_command(complexity)

@@ -38,4 +38,4 @@ def lower_limit(successes: int, trials: int, level: float) -> float:
 def _cumulative(last: int, trials: int, chance: float) -> Floats:
     counts = np.arange(last)
     steps = np.log((trials - counts) / (counts + 1) * (chance / (1 - chance)))
-    return np.exp(np.append(0, steps.cumsum()) + trials * math.log1p(-chance)).cumsum()
+    return np.cumsum(np.exp(np.append(0, steps.cumsum()) + trials * math.log1p(-chance)))

@@ -23,7 +23,7 @@ class Features:
     unordered: Labels
 
     def __len__(self) -> int:
-        return self.columns.shape[1]
+        return len(self.columns[0])
 
     def __getitem__(self, rows: Indices | slice) -> Self:
         return replace(self, columns=np.ascontiguousarray(self.columns[:, rows]))
@@ -102,7 +102,7 @@ def _as_floats(numbers: NDArray[Any]) -> Floats:
 
 
 def read_labels(given: Any, rows: int, positive: Any) -> Labels:
-    """Which rows have the label `positive`. Without one, either of two labels will do: the tests are symmetric."""
+    """Which rows have the label `positive`. Without one, either of two will do, by symmetry."""
     if np.ma.is_masked(given):
         raise InputError("y has masked labels; drop their rows")
     # Beside text, numpy would turn NaN into the label "nan".
@@ -122,7 +122,8 @@ def read_labels(given: Any, rows: int, positive: Any) -> Labels:
         if not (known := first | _matches(values, second)).all():
             raise InputError(
                 f"there are more than two labels: {shown(values[0])}, {shown(second)} and a third,"
-                f" {shown(values[known.argmin()])}; name the one that counts as true with positive= or --positive"
+                f" {shown(values[known.argmin()])};"
+                " name the one that counts as true with positive= or --positive"
             )
     return first
 
@@ -133,8 +134,6 @@ def _matches(values: list[Any], label: Any) -> Labels:
     try:
         found += map(reader.read, values)
     except answers.NotALabel:
-        value = values[len(found)]
-        raise InputError(
-            f"y has {'NaN' if str(value) == 'nan' else shown(value)} in row {len(found)}, where a label is missing"
-        ) from None
+        value = "NaN" if str(values[len(found)]) == "nan" else shown(values[len(found)])
+        raise InputError(f"y has {value} in row {len(found)}, where a label is missing") from None
     return np.array(found)

@@ -30,8 +30,8 @@ def read_source(first: Any, second: Any, d: Any, space: Any, positive: Any, rng:
         return Box(first, read_dimension(d) if space is None else Space.of(space), positive, rng)
     if second is None or isinstance(first, str | os.PathLike):
         raise InputTypeError(
-            f"expected a black box, (X, y), or rows and a function that labels them; got {type(first).__name__}"
-            + " alone" * (second is None)
+            "expected a black box, (X, y), or rows and a function that labels them;"
+            f" got {type(first).__name__}{' alone' * (second is None)}"
         )
     source: Pool | Sample
     if _is_oracle(second):

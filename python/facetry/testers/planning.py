@@ -29,9 +29,9 @@ class LabelPlan:
             else "no number of labels to confirm an exact fit"
         )
         return (
-            f"For a tree of {counted(self.leaves, 'leaf', 'leaves')} over {counted(self.d, 'feature')}, expect"
-            f" roughly {self.structure:,} labelled rows to tell it from noise, {self.refute:,} calls to a black"
-            f" box to rule it out if the truth is ten times larger, and {confirm}."
+            f"For a tree of {counted(self.leaves, 'leaf', 'leaves')} over {counted(self.d, 'feature')},"
+            f" expect roughly {self.structure:,} labelled rows to tell it from noise, {self.refute:,} calls"
+            f" to a black box to rule out an exact fit if the truth is ten times larger, and {confirm}."
         )
 
 

@@ -38,7 +38,7 @@ class SizeBound:
     def __str__(self) -> str:
         basis = f"{percent(1 - self.level)} confidence, {counted(self.calls, 'label')}"
         if self.at_least == 1:
-            return f"Nothing was proved: any tree has at least 1 leaf ({basis}). That does not show that one fits."
+            return f"No size was ruled out ({basis}). That does not show that a small tree fits."
         errs = f"more than {percent(self.tolerance)}" if self.tolerance else "part"
         if self.at_least == math.inf:
             return (

@@ -25,7 +25,7 @@ MOST_PERMUTATIONS = 100_000
 
 @dataclass(frozen=True)
 class StructureResult:
-    """`pvalue` is exact for "the labels are independent of the features". `rows` were used, `repeats` left out."""
+    """`pvalue` is exact for labels independent of the features. `rows` were used, `repeats` left out."""
 
     pvalue: float
     level: float
@@ -47,7 +47,8 @@ class StructureResult:
         else:
             finding = (
                 f"No structure was found ({basis}). That does not show that the labels are noise: this many"
-                f" rows can miss a tree of more than about {counted(visible_leaves(self.rows), 'leaf', 'leaves')}."
+                f" rows can miss a tree of more than about"
+                f" {counted(visible_leaves(self.rows), 'leaf', 'leaves')}."
             )
         if not self.repeats:
             return finding
@@ -111,4 +112,4 @@ def _spread_evenly(column: Floats) -> NDArray[np.uint64]:
     knots = np.unique(np.append(ordered[:: max(16, math.isqrt(len(column)))], ordered[-1]))
     ranks = np.searchsorted(ordered, knots, "left") + np.searchsorted(ordered, knots, "right")
     shares = np.nan_to_num(np.interp(column, knots, ranks / (2 * len(column))))
-    return (shares.clip(0, np.nextafter(1, 0)) * 2.0**64).astype(np.uint64)
+    return np.array(shares.clip(0, np.nextafter(1, 0)) * 2.0**64, dtype=np.uint64)

@@ -130,8 +130,8 @@ def _decide(
             else "exists, as the cells of a grid"
         )
         evidence = (
-            f"Yes: a {family.member(witness.size)} errs on at most {percent_up(witness.error)} of {source.where},"
-            f" within the tolerance of {percent(tolerance)} ({basis}). It {how}."
+            f"Yes: a {family.member(witness.size)} errs on at most {percent_up(witness.error)} of"
+            f" {source.where}, within the tolerance of {percent(tolerance)} ({basis}). It {how}."
         )
         return Verdict("yes", least, witness.size, witness.error, tolerance, level, calls, evidence)
     return Verdict(
@@ -147,8 +147,8 @@ def _no(inquiry: Inquiry, source: Source, basis: str) -> str:
         else f"A fit needs at least {int(inquiry.at_least):,} {inquiry.family.parts}."
     )
     return (
-        f"No: every {inquiry.family.member(inquiry.size, 'at most ')} errs on {errs} of {source.where} ({basis})."
-        f" {more}{NOISE_WARNING * inquiry.at_limit}"
+        f"No: every {inquiry.family.member(inquiry.size, 'at most ')} errs on {errs} of {source.where}"
+        f" ({basis}). {more}{NOISE_WARNING * inquiry.at_limit}"
     )
 
 

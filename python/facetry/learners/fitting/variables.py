@@ -13,13 +13,11 @@ from facetry.exact import shown
 from facetry.learners.fitting.points import lifted
 from facetry.rules.decision import MOST_SEEN
 from facetry.sources.tables import Categories, Column, Numbers, Table, name_rows
+from facetry.sources.tables.roles import numbers_rows, unusable
 from facetry.space import Boolean, Category, Codes, Number, Space, Variable
 
 MAX_VARIABLES = 2000
-#: Text with more values than this, and a new one in most rows, names rows rather than describing them.
-FEW_CATEGORIES = 20
 
-_IDENTIFIER = re.compile(r"(.*[ _.-])?(?i:id)|.*[a-z]I[dD]|(?i:index|row|unnamed:? \d+)")
 _UNNAMED = re.compile(r"unnamed \d+")
 
 
@@ -44,7 +42,7 @@ def read_variables(table: Table, label: Any, columns: Any, ignore: Any, degree: 
     chosen = table.columns if columns is None else dict.fromkeys(_named(table, "columns", columns))
     used = [column for column in chosen if column not in skipped]
     if columns is None:
-        reasons = {column: reason for column in used if (reason := _unusable(column))}
+        reasons = {column: reason for column in used if (reason := unusable(column))}
         notes += [f"Left out column {column.name!r}, which {reason}." for column, reason in reasons.items()]
         used = [column for column in used if column not in reasons]
     if len(used) > MAX_VARIABLES:
@@ -62,7 +60,7 @@ def read_variables(table: Table, label: Any, columns: Any, ignore: Any, degree: 
         if isinstance(cells, Categories) and cells.respelled:
             pairs = [f"{rare!r} as {usual!r}" for rare, usual in cells.respelled.items()]
             notes.append(f"In column {name!r}, read {', '.join(pairs[:5])}{' and so on' * (len(pairs) > 5)}.")
-    counters = [name for name in values if columns is None and _numbers_rows(name, values[name])]
+    counters = [name for name in values if columns is None and numbers_rows(name, values[name])]
     notes += [f"Did not use column {name!r}, which only numbers the rows." for name in counters]
     coded = [
         _coded(name, cells)
@@ -95,22 +93,6 @@ def _named(table: Table, option: str, names: Any) -> list[Column]:
     if not isinstance(names, Iterable):
         raise InputTypeError(f"{option} is {shown(names)}; expected a list of column names")
     return [table.column(str(name)) for name in names]
-
-
-def _unusable(column: Column) -> str | None:
-    present = int((~column.missing).sum())
-    if 2 * present < len(column.rows):
-        return "is mostly empty" if present else "is empty"
-    if column.notation is None and len(column.cells.distinct()[0]) > max(FEW_CATEGORIES, present / 2):
-        return "has another text in most rows"
-    return None
-
-
-def _numbers_rows(name: str, cells: Numbers | Categories) -> bool:
-    """A table sorted by its label would be explained perfectly, and uselessly, by such a column."""
-    if isinstance(cells, Categories) or cells.places or not _IDENTIFIER.fullmatch(name):
-        return False
-    return len(cells.cells.distinct()[0]) == len(cells.floats)
 
 
 def _coded(name: str, cells: Numbers | Categories) -> tuple[Variable, "_core._Codes", int | None]:

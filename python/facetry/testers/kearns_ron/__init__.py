@@ -3,12 +3,12 @@
 They accept or reject under uniform inputs, at the sample sizes that their proofs need.
 """
 
+from facetry.testers.kearns_ron.classes import Dichotomy, dichotomy, two_classes
 from facetry.testers.kearns_ron.constructions import VotingNetwork, fitting_rectangle, slice_network
 from facetry.testers.kearns_ron.learning import from_accurate_learner, from_learner
 from facetry.testers.kearns_ron.lower_bound import Distinction, equal_cells, lower_bound_experiment
 from facetry.testers.kearns_ron.tester import Decision, PropertyTester, amplified
 from facetry.testers.kearns_ron.theorems import intervals, networks, trees, trees_on_one_grid
-from facetry.testers.kearns_ron.classes import Dichotomy, dichotomy, two_classes
 from facetry.testers.kearns_ron.weak import WeakHypothesis, WeakLearner, weak_learner
 
 __all__ = [

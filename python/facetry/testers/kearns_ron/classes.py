@@ -32,13 +32,13 @@ class Dichotomy:
 
 
 def two_classes(first: Sequence[Any], d: int, *, separation: float) -> PropertyTester:
-    """Accepts the functions in `first`, and rejects those of any class at least `separation` away from them."""
+    """Accepts the functions in `first`, and rejects any at least `separation` away from them."""
     separation, d = read_share("separation", separation, below=1), read_dimension(d)
     boxes = _boxes(first, d, np.random.default_rng(0))
 
     def decide(points: Floats, labels: Labels) -> Labels:
         fits = [(box(points.reshape(-1, d)).reshape(labels.shape) == labels).all(axis=1) for box in boxes]
-        return np.any(fits, axis=0)
+        return np.asarray(np.any(fits, axis=0))
 
     return PropertyTester(
         "The two-class tester",

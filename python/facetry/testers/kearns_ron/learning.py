@@ -30,7 +30,7 @@ def from_learner(learn: Learn, examples: int, d: int, *, epsilon: float, slack: 
 def from_accurate_learner(
     learn: Learn, examples: Callable[[float], int], d: int, *, epsilon: float
 ) -> PropertyTester:
-    """The second form: `learn` reaches any error e from `examples(e)`. The check takes O(1 / epsilon) more."""
+    """The second form: `learn` reaches any error e from `examples(e)`. Checking takes O(1/epsilon)."""
     half = read_share("epsilon", epsilon) / 2
     return from_learner(learn, examples(half), d, epsilon=half, slack=half)
 

@@ -47,7 +47,7 @@ def equal_cells(s: int) -> PropertyTester:
 
     def decide(points: Floats, labels: Labels) -> Labels:
         keys = np.sort(2 * (points[..., 0] * s).astype(np.int64) + labels, axis=1)
-        return np.all(keys[:, 1:] ^ keys[:, :-1] != 1, axis=1)
+        return np.asarray(np.all(keys[:, 1:] ^ keys[:, :-1] != 1, axis=1))
 
     members = f"every labelling of {counted(s, 'equal interval')}"
     return PropertyTester("The collision tester", members, "fair coins", 1, examples, decide)

@@ -37,7 +37,8 @@ class Grids:
         for parts in self.parts():
             if max(parts) > MOST_PARTS:
                 raise InputError(
-                    f"a grid would cut an axis into {large(max(parts))} parts; the limit is {large(MOST_PARTS)}"
+                    f"a grid would cut an axis into {large(max(parts))} parts;"
+                    f" the limit is {large(MOST_PARTS)}"
                 )
             yield parts
 

@@ -14,13 +14,18 @@ from facetry.testers.wording import large
 DEFAULT_BUDGET = 10**7
 
 
+def rounded_up(ratio: Any) -> int:
+    """The ceiling of an exact ratio, as a plain integer."""
+    return int(-(-ratio // 1))
+
+
 def draws(margin: Any, failure: float, rate: Any = 1) -> int:
     """Draws in [0, 1] whose mean strays a given way by `margin` with probability at most `failure`.
 
     Fewer do if `rate` is a small bound on both the true mean and the strayed one. Hoeffding's bounds
     also hold for draws without replacement.
     """
-    return int(math.ceil(mpq(-math.log(failure)) * min(mpq(1, 2), 2 * mpq(rate)) / mpq(margin) ** 2))
+    return rounded_up(mpq(-math.log(failure)) * min(mpq(1, 2), 2 * mpq(rate)) / mpq(margin) ** 2)
 
 
 def block_size(cells: int) -> int:

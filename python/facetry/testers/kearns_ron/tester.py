@@ -114,7 +114,7 @@ def amplified(tester: PropertyTester, failure: float) -> PropertyTester:
 
     def decide(points: Floats, labels: Labels) -> Labels:
         parts = zip(np.array_split(points, runs, axis=1), np.array_split(labels, runs, axis=1), strict=True)
-        return np.greater(np.sum([tester.decide(*part) for part in parts], axis=0), runs // 2)
+        return np.asarray(sum(tester.decide(*part) for part in parts) > runs // 2)
 
     return replace(
         tester,

@@ -18,6 +18,7 @@ from facetry.exact import shown
 from facetry.testers.families import INTERVALS, NETWORKS, TREES, Family
 from facetry.testers.inputs import at_most, read_share
 from facetry.testers.kearns_ron.pairs import LENIENCE, Grids, below, below_coins, below_or_biased, pair_tester
+from facetry.testers.kearns_ron.sample_sizes import rounded_up
 from facetry.testers.kearns_ron.tester import PropertyTester
 from facetry.testers.wording import large, percent, scientific
 
@@ -32,7 +33,7 @@ def intervals(s: int, *, epsilon: float = 0.1) -> PropertyTester:
 
 
 def trees_on_one_grid(s: int, d: int, *, epsilon: float = 0.1) -> PropertyTester:
-    """Theorem 3: at most `s` leaves, against `epsilon`-far from `(s / epsilon)^d` leaves. Meant for queries."""
+    """Theorem 3: at most `s` leaves, against `epsilon`-far from `(s / epsilon)^d` leaves."""
     return _one_grid("Theorem 3", TREES, s, d, epsilon)
 
 
@@ -59,7 +60,9 @@ def trees(s: int, d: int, *, c: float = 1, coin_share: float | None = None) -> P
         # A pure cell's share of true labels is as far from the overall one as the rarer label is common.
         return _unbiased("Theorem 2", TREES, s, grids, 2 * pure * (LENIENCE * rarer) ** 2, rarer)
     criterion = below(mpq(1, 2) - pure / 4, pure / 8, grids)
-    return pair_tester("Theorem 2", _members(TREES, s), _far(TREES, grids, pure / 8), grids, criterion)
+    return pair_tester(
+        "Theorem 2", _members(TREES, s), _far(TREES, grids, _almost_half(pure / 8)), grids, criterion
+    )
 
 
 def networks(s: int, d: int, *, coin_share: float | None = None) -> PropertyTester:
@@ -80,7 +83,11 @@ def networks(s: int, d: int, *, coin_share: float | None = None) -> PropertyTest
     grids = _slices(d, 2 * s / gamma)
     criterion = below_or_biased(mpq(1, 2) - gamma**3, gamma**3 / 2, 5 * gamma / 4, grids)
     return pair_tester(
-        "Theorem 6", _members(NETWORKS, s), _far(NETWORKS, grids, gamma**3 / 2), grids, criterion
+        "Theorem 6",
+        _members(NETWORKS, s),
+        _far(NETWORKS, grids, _almost_half(gamma**3 / 2)),
+        grids,
+        criterion,
     )
 
 
@@ -88,19 +95,20 @@ def _one_grid(name: str, family: Family, s: Any, d: Any, epsilon: Any) -> Proper
     """The cuts meet a share epsilon of the cells, where at most half the pairs disagree."""
     s, d = _read_size(s, d)
     distance = mpq(1, 2) if epsilon == 0.5 else mpq(str(read_share("epsilon", epsilon)))
-    side = int(math.ceil(s / distance))
+    side = rounded_up(s / distance)
     grids = Grids(d, 1, side**d, lambda: [[side] * d])
-    far = f"any function that differs on more than {percent(float(distance))} from {_members(family, grids.cells)}"
+    far = _far(family, grids, percent(float(distance)))
     return pair_tester(name, _members(family, s), far, grids, below(3 * distance / 4, distance / 4, grids))
 
 
 def _unbiased(name: str, family: Family, s: int, grids: Grids, gap: Any, rarer: Any) -> PropertyTester:
-    far = f"{_far(family, grids, gap / 4)}, and coins whose rarer side has at least {percent(float(rarer))}"
+    far = _far(family, grids, _almost_half(gap / 4))
+    far += f", and coins whose rarer side has at least {percent(float(rarer))}"
     return pair_tester(name, _members(family, s), far, grids, below_coins(gap, rarer, grids))
 
 
 def _slices(d: int, least: Any) -> Grids:
-    slices = int(math.ceil(least))
+    slices = rounded_up(least)
     return Grids(d, d, slices, lambda: ([slices if i == axis else 1 for i in range(d)] for axis in range(d)))
 
 
@@ -108,9 +116,12 @@ def _members(family: Family, size: int) -> str:
     return f"every {family.noun} at most {large(size)} {family.part if size == 1 else family.parts}"
 
 
-def _far(family: Family, grids: Grids, advantage: Any) -> str:
-    distance = f"1/2 - {scientific(advantage)}"
+def _far(family: Family, grids: Grids, distance: str) -> str:
     return f"any function that differs on more than {distance} from {_members(family, grids.cells)}"
+
+
+def _almost_half(advantage: Any) -> str:
+    return f"1/2 - {scientific(advantage)}"
 
 
 def _read_size(s: Any, d: Any) -> tuple[int, int]:

@@ -29,7 +29,7 @@ _BATCH = 2**18
 
 
 def tastes(tester: PropertyTester, points: Floats, labels: Labels, places: Any) -> NDArray[np.int8]:
-    """For each sample, 1 if only a true label at its place gets it accepted, -1 if only a false one, else 0."""
+    """1 where only a true label at its place gets a sample accepted, -1 where only a false one, else 0."""
     labels, rows = labels.copy(), np.arange(len(labels))
     labels[rows, places] = True
     with_true = tester.decide(points, labels).astype(np.int8)
@@ -136,8 +136,8 @@ class WeakLearner:
         checks = (size - count * m) // 2
         if (work := 2 * m * checks * (count + 1)) > MOST_WORK:
             raise InputError(
-                f"{self.name} would show the tester {large(work)} examples, but the limit is {large(MOST_WORK)};"
-                " ask for a smaller sample with size="
+                f"{self.name} would show the tester {large(work)} examples,"
+                f" but the limit is {large(MOST_WORK)}; ask for a smaller sample with size="
             )
         target = Box(box, self.tester.d, positive, rng)
         rivals = [self.rivals[index] for index in rng.permutation(len(self.rivals))[: self.tries]]
@@ -156,7 +156,8 @@ class WeakLearner:
         )
         evidence = (
             f"The hypothesis beats a coin flip by {advantage:.4f} on {counted(checks, 'fresh example')}"
-            f" (at least {at_least:.4f} with 95% confidence; {counted(target.calls, 'label')} in all). {promise}"
+            f" (at least {at_least:.4f} with 95% confidence; {counted(target.calls, 'label')} in all)."
+            f" {promise}"
         )
         return WeakHypothesis(advantage, at_least, covered, target.calls, evidence, best, rng)
 
