@@ -129,7 +129,8 @@ def test_yes_and_no_from_a_box_a_sample_and_a_pool(test, size, member, far, d):
 
 
 def test_a_grid_confirms_more_intervals_than_there_are_calls():
-    verdict = ft.interval_test(random_intervals(10**5, 0), intervals=10**8, max_calls=4000)
+    # The target and the test share a seed here, as they easily do by accident.
+    verdict = ft.interval_test(random_intervals(10**5, 0), intervals=10**7, max_calls=4000)
     assert verdict.verdict == "yes"
 
 

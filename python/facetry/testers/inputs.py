@@ -4,6 +4,8 @@ import os
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from facetry import arguments, exact
 from facetry.errors import InputError, InputTypeError
 from facetry.exact import shown
@@ -21,7 +23,7 @@ MOST_CALLS = 10**8
 
 def read_source(first: Any, second: Any, d: Any, space: Any, positive: Any, rng: Any) -> Source:
     """The source that the leading arguments of a test describe."""
-    rng = arguments.generator(rng)
+    rng = read_generator(rng)
     if _is_oracle(first):
         if space is None and isinstance(second, Mapping):
             space, second = second, None
@@ -45,6 +47,11 @@ def read_source(first: Any, second: Any, d: Any, space: Any, positive: Any, rng:
     if d not in (None, columns):
         raise InputError(f"d is {shown(d)}, but X has {columns} columns")
     return source
+
+
+def read_generator(rng: Any) -> np.random.Generator:
+    """A stream derived from the option `rng`. The target may have been drawn with the same seed."""
+    return np.random.default_rng(arguments.generator(rng).integers(2**63, size=2))
 
 
 def read_dimension(d: Any) -> int:

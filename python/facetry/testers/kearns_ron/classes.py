@@ -8,11 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from facetry import arguments
 from facetry.errors import InputError
 from facetry.testers.arrays import Floats, Labels
 from facetry.testers.boxes import Box
-from facetry.testers.inputs import read_dimension, read_share
+from facetry.testers.inputs import read_dimension, read_generator, read_share
 from facetry.testers.kearns_ron.sample_sizes import DEFAULT_BUDGET, affordable, draws
 from facetry.testers.kearns_ron.tester import PropertyTester
 from facetry.testers.kearns_ron.weak import STEP_FAILURE, WeakLearner, hybrid_gap, tastes
@@ -64,7 +63,7 @@ def dichotomy(
     `tester` accepts `first` and rejects `second`. The hybrids of any two functions predict one of them.
     Which one is found by simulation, within `budget` evaluations of the classes; no target is asked.
     """
-    gamma, rng = read_share("gamma", gamma, below=1), arguments.generator(rng)
+    gamma, rng = read_share("gamma", gamma, below=1), read_generator(rng)
     ones, twos, gap = _boxes(first, tester.d, rng), _boxes(second, tester.d, rng), hybrid_gap(tester)
     # The two advantages add up to the gap. Their difference, in [-1, 1], is estimated within a quarter of it.
     trials = draws(gap / 8, STEP_FAILURE / (2 * len(ones) * len(twos)))

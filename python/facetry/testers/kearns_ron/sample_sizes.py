@@ -35,7 +35,7 @@ def block_size(cells: int) -> int:
 
 def examples_for_pairs(pairs: int, cells: int, failure: float) -> int:
     """Uniform examples that hold fewer pairs than this with probability at most `failure`."""
-    with gmpy2.context(precision=2 * (cells * pairs).bit_length() + 64):
+    with gmpy2.context(precision=2 * cells.bit_length() + 64):
 
         def expected(examples: int) -> Any:
             return cells - (1 - 1 / mpfr(cells)) ** (examples - 1) * (cells + examples - 1)
@@ -46,7 +46,7 @@ def examples_for_pairs(pairs: int, cells: int, failure: float) -> int:
         full = expected(block_size(cells))
         blocks = int(gmpy2.floor(wanted / full))
         low, high = 1, block_size(cells)
-        while high - low > 1:
+        while high - low > max(1, high >> 40):
             middle = (low + high) // 2
             low, high = (low, middle) if expected(middle) >= wanted - blocks * full else (middle, high)
     return blocks * block_size(cells) + high

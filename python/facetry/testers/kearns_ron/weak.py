@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from facetry import arguments
 from facetry.errors import InputError
 from facetry.testers import binomial
 from facetry.testers.arrays import Floats, Labels
 from facetry.testers.boxes import Box
+from facetry.testers.inputs import read_generator
 from facetry.testers.kearns_ron.sample_sizes import DEFAULT_BUDGET, affordable, draws
 from facetry.testers.kearns_ron.tester import PropertyTester
 from facetry.testers.wording import counted, large
@@ -127,7 +127,7 @@ class WeakLearner:
     ) -> WeakHypothesis:
         """Learns a black box over [0, 1)^d from random examples. `size` overrides the theorem's number."""
         size, m = affordable(self.name, self.examples, "examples", size, budget), self.tester.examples
-        rng = arguments.generator(rng)
+        rng = read_generator(rng)
         count = min(self._hybrids, size // (3 * m))
         if not count:
             raise InputError(
