@@ -19,6 +19,8 @@ pub struct Lab<'a> {
     pub watch: &'a Watch<'a>,
     /// How many points the oracle labels in the time of one.
     pub workers: usize,
+    /// Without a teacher, what the engine does not find itself stays hidden, so it looks harder.
+    pub alone: bool,
 }
 
 impl Lab<'_> {

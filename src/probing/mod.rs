@@ -39,7 +39,6 @@ pub struct Prober {
     known: Knowledge,
     rng: Random,
     flats: Vec<thin::Flat>,
-    /// Without a teacher, what the engine does not find itself stays hidden, so it looks harder.
     alone: bool,
     workers: usize,
 }
@@ -72,7 +71,7 @@ impl Prober {
             rng: &mut self.rng,
             oracle: &mut *oracle,
             watch,
-            workers: self.workers,
+            workers: self.workers, alone: self.alone,
         };
         loop {
             let mut walked = false;

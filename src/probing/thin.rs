@@ -139,7 +139,7 @@ impl Lab<'_> {
         let (mut directions, mut straight) = (Vec::new(), true);
         'direction: loop {
             if orthogonal(&cluster.differences(), dimension, self.watch)?.rest.len() >= moves.len() {
-                return Ok(straight && moves.is_empty());
+                return Ok(straight);
             }
             let normals = orthogonal(&directions, dimension, self.watch)?.normals;
             let lengths: Vec<f64> =

@@ -11,6 +11,7 @@ use crate::numeric::norm;
 use crate::probing::arena::{moved, units_between};
 use crate::probing::lab::Lab;
 use crate::watch::Watched;
+use crate::probing::tune; //DEBUG
 
 /// The deviation that a draw is allowed from its level.
 const TIGHT: f64 = 0.02;
@@ -37,14 +38,15 @@ impl Facet<'_> {
         } else {
             (1.5 * seen).max(4.0 * self.radius).min(self.widest)
         };
-        let mut reach = self.radius.max(seen);
-        for _ in 0..4 {
+        let (mut reach, mut ceiling) = (self.radius.max(seen), self.radius_limit(lab));
+        let needed = if lab.alone { 2.0 * CONVINCED } else { tune("C", CONVINCED) };
+        for _ in 0..if lab.alone { 6 } else { 4 } {
             crate::probing::phase("confirm"); //DEBUG
             if distance < 2.0 * self.radius {
                 break;
             }
             let Some(pair) = self.far_pair(lab, guess, distance)? else {
-                distance /= 3.0;
+                (ceiling, distance) = (distance / 2.0, distance / 3.0);
                 continue;
             };
             if let Some((point, inside)) = self.miss(lab, &pair)? {
@@ -53,7 +55,7 @@ impl Facet<'_> {
                     self.admit(vec![self.example(&point, inside, Trust::Bracketed)], lab)?;
                     return Ok(None);
                 }
-                distance /= if flat { 5.0 } else { 2.0 };
+                (ceiling, distance) = (distance / 2.0, distance / if flat { 5.0 } else { 2.0 });
                 continue;
             }
             let examples = [0, 1].map(|end| self.example(&pair[end], end == 0, Trust::Bracketed));
@@ -61,13 +63,14 @@ impl Facet<'_> {
             let window = step.height.abs().max(step.deviation);
             evidence += (self.cone.forecast(&examples[0].features).deviation / window).log2().max(0.0);
             reach = reach.max(units_between(&pair[0], &self.chart.origin));
-            if evidence >= CONVINCED {
+            if evidence >= needed {
                 self.examples.extend(examples);
                 return Ok(Some(reach));
             }
             self.admit(examples.into(), lab)?;
+            distance = (distance * if flat { 8.0 } else { 1.5 }).min(ceiling.max(distance));
         }
-        Ok((evidence >= CONVINCED + 3.0).then_some(reach))
+        Ok((evidence >= CONVINCED).then_some(reach))
     }
 
     /// No point is uncertain any more, so the simplest plane will do if it passes a few tight pairs.

@@ -23,7 +23,7 @@ use crate::geometry::polynomial::{Halfspace, Point};
 use crate::watch::Watched;
 
 /// Bits of evidence for a guess: a wrong one passes about once in two to this power.
-const CONVINCED: f64 = 9.0;
+const CONVINCED: f64 = 6.0;
 /// The radius that reaches a point's neighbours.
 const NEIGHBOURS: f64 = 0.7;
 
@@ -189,7 +189,7 @@ impl<'a> Facet<'a> {
             let probable = |guess: &Guess| self.cone.surprise(&guess.normal) > -2.0;
             guess = known.or(kept.filter(probable)).or_else(|| self.simplest(4));
             if let Some(guess) = &guess {
-                let odds = if is_known { outlived } else { self.cone.surprise(&guess.normal) };
+                let odds = if is_known { outlived } else { self.cone.surprise(&guess.normal) } - 2.0 * self.hints_against(guess) as f64;
                 if tune("V", 0.0) > 0.0 {
                     eprintln!(
                         "{step} n={} r={:.1} {:?} {:?} {odds:.1} ends {}",
@@ -251,6 +251,14 @@ impl<'a> Facet<'a> {
             }
         }
         Some(Guess { normal, gap: (low?, high?) })
+    }
+
+    fn hints_against(&self, guess: &Guess) -> usize {
+        let against = |example: &&Example| {
+            let value = dot(&guess.normal, &example.features);
+            if example.inside { value <= guess.gap.0 } else { value >= guess.gap.1 }
+        };
+        self.examples.iter().filter(|example| example.trust == Trust::Hint).filter(against).count()
     }
 
     fn simplest(&self, scales: usize) -> Option<Guess> {
