@@ -6,9 +6,10 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use super::detached::detached;
+use crate::exact::Int;
 use crate::geometry::polynomial::{Bounds, Lift, Point};
 use crate::geometry::shape::Shape;
-use crate::probing::{self, MAX_ATOMS};
+use crate::probing::{self, MAX_ATOMS, Setting};
 
 create_exception!(facetry._core, TooComplex, PyException, "No rule within the engine's limit of atoms fits.");
 
@@ -19,10 +20,10 @@ pub struct Prober(probing::Prober);
 #[pymethods]
 impl Prober {
     #[new]
-    #[pyo3(signature = (bounds, degree, seed, alone, workers=1))]
-    fn new(bounds: Bounds, degree: usize, seed: u64, alone: bool, workers: usize) -> PyResult<Self> {
+    #[pyo3(signature = (bounds, degree, seed, alone, workers=1, categories=Vec::new(), moduli=Vec::new()))]
+    fn new(bounds: Bounds, degree: usize, seed: u64, alone: bool, workers: usize, categories: Vec<usize>, moduli: Vec<Int>) -> PyResult<Self> {
         let lift = Lift::new(bounds.0.len(), degree)?;
-        Ok(Self(probing::Prober::new(bounds, lift, seed, alone, workers)))
+        Ok(Self(probing::Prober::new(bounds, lift, Setting { seed, alone, workers, categories, moduli })))
     }
 
     /// Adds a labelled point.

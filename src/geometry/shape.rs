@@ -10,6 +10,8 @@ use crate::watch::{Watch, Watched};
 pub struct Comparison {
     /// The coefficients that are not zero.
     pub terms: Vec<(Int, Monomial)>,
+    /// If there is one, the polynomial is linear, and its remainder by this is what is compared.
+    pub modulus: Option<Int>,
     /// Whether the relation is `==` rather than `>=`.
     pub equation: bool,
     /// The constant.
@@ -25,50 +27,49 @@ pub struct Shape {
     pub formula: Formula,
 }
 
+impl Comparison {
+    /// The halfspace, or with `equation` only the last level inside it.
+    pub fn new(lift: &Lift, halfspace: &Halfspace, equation: bool) -> Self {
+        let terms = halfspace.normal.iter().cloned().zip(lift.monomials().iter().cloned());
+        let terms = terms.filter(|(coefficient, _)| !coefficient.is_zero()).collect();
+        Self { terms, modulus: None, equation, bound: halfspace.bound.clone() }
+    }
+}
+
 impl Shape {
     /// The formula as it stands. Each atom is a halfspace, or with `true` only the last level inside it.
     pub fn new<'a>(lift: &Lift, formula: &Formula, atom: impl Fn(usize) -> (&'a Halfspace, bool)) -> Self {
-        let used = formula.atoms();
-        let comparison = |&index: &usize| {
+        Self::over(formula, |index| {
             let (halfspace, equation) = atom(index);
-            let terms = halfspace.normal.iter().cloned().zip(lift.monomials().iter().cloned());
-            let terms = terms.filter(|(coefficient, _)| !coefficient.is_zero()).collect();
-            Comparison { terms, equation, bound: halfspace.bound.clone() }
-        };
+            Comparison::new(lift, halfspace, equation)
+        })
+    }
+
+    fn over(formula: &Formula, atom: impl Fn(usize) -> Comparison) -> Self {
+        let used = formula.atoms();
         Self {
-            atoms: used.iter().map(comparison).collect(),
+            atoms: used.iter().copied().map(atom).collect(),
             formula: formula.substitute(&|index| Formula::atom(used.partition_point(|&other| other < index))),
         }
     }
 
     /// A shape that fits `table` as `formula` does, with equations where they make it shorter.
     ///
-    /// The halfspaces are canonical, and the table has a column for each.
-    pub fn with_equations(
-        lift: &Lift,
-        halfspaces: &[Halfspace],
-        formula: &Formula,
-        table: &Table,
-        watch: &Watch,
-    ) -> Watched<Self> {
-        let mut wider = table.clone();
-        let mut atoms: Vec<(&Halfspace, bool)> =
-            halfspaces.iter().map(|halfspace| (halfspace, false)).collect();
-        for (i, lower) in halfspaces.iter().enumerate() {
-            let next =
-                |upper: &Halfspace| upper.normal == lower.normal && upper.bound == &lower.bound + Int::ONE;
-            if let Some(j) = halfspaces.iter().position(next) {
+    /// The table has a column for each atom.
+    pub fn with_equations(mut atoms: Vec<Comparison>, formula: &Formula, table: &Table, watch: &Watch) -> Watched<Self> {
+        let (mut wider, given) = (table.clone(), atoms.len());
+        for i in 0..given {
+            let next = Comparison { bound: &atoms[i].bound + Int::ONE, ..atoms[i].clone() };
+            if let Some(j) = atoms[..given].iter().position(|upper| *upper == next && !upper.equation) {
                 wider.columns.push(&table.columns[i] ^ &table.columns[j]);
-                atoms.push((lower, true));
+                atoms.push(Comparison { equation: true, ..atoms[i].clone() });
             }
         }
-        if atoms.len() > halfspaces.len() {
-            let costs: Vec<f64> = atoms.iter().map(|&(_, equation)| f64::from(!equation)).collect();
-            let refitted = logic::fit(&wider, &costs, None, watch)?;
-            if logic::size(&refitted) < logic::size(formula) {
-                return Ok(Self::new(lift, &refitted, |index| atoms[index]));
-            }
+        let mut formula = formula.clone();
+        if atoms.len() > given {
+            let costs: Vec<f64> = atoms.iter().map(|atom| f64::from(!atom.equation)).collect();
+            formula = std::cmp::min_by_key(formula, logic::fit(&wider, &costs, None, watch)?, logic::size);
         }
-        Ok(Self::new(lift, formula, |index| atoms[index]))
+        Ok(Self::over(&formula, |index| atoms[index].clone()))
     }
 }

@@ -10,7 +10,22 @@ const FIRST_HORIZON: i64 = 1024;
 /// Widths stop here, so that their squares stay finite.
 const MAX_WIDTH: f64 = 1e100;
 
+/// An axis with at most this width is short, if another is several times as wide.
+const SHORT: f64 = 16.0;
+
+/// How a variable is probed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Axis {
+    Wide,
+    Short,
+    /// At most two values.
+    Flag,
+    /// Codes, in no order.
+    Category,
+}
+
 pub struct Arena {
+    pub kinds: Vec<Axis>,
     pub bounds: Bounds,
     horizon: Int,
     lows: Vec<Int>,
@@ -20,11 +35,22 @@ pub struct Arena {
 }
 
 impl Arena {
-    pub fn new(bounds: Bounds) -> Self {
-        Self::with_horizon(bounds, Int::from(FIRST_HORIZON))
+    /// Short axes count as wide ones where they may be `multiplied` by others.
+    pub fn new(bounds: Bounds, categories: &[usize], multiplied: bool) -> Self {
+        let mut arena = Self::with_horizon(bounds, Vec::new(), Int::from(FIRST_HORIZON));
+        let numeric = (0..arena.dimension()).filter(|axis| !categories.contains(axis));
+        let widest = numeric.map(|axis| arena.widths[axis]).fold(1.0, f64::max);
+        let kind = |(axis, &width): (usize, &f64)| match width {
+            _ if categories.contains(&axis) => Axis::Category,
+            ..=1.0 => Axis::Flag,
+            ..=SHORT if !multiplied && widest >= 6.0 * width => Axis::Short,
+            _ => Axis::Wide,
+        };
+        arena.kinds = arena.widths.iter().enumerate().map(kind).collect();
+        arena
     }
 
-    fn with_horizon(bounds: Bounds, horizon: Int) -> Self {
+    fn with_horizon(bounds: Bounds, kinds: Vec<Axis>, horizon: Int) -> Self {
         let side = |(low, high): &(Option<Int>, Option<Int>)| {
             let first =
                 low.clone().unwrap_or_else(|| high.clone().unwrap_or_default().min(Int::ZERO) - &horizon);
@@ -34,7 +60,7 @@ impl Arena {
         };
         let (lows, spans): (Vec<Int>, Vec<Int>) = bounds.0.iter().map(side).unzip();
         let widths = spans.iter().map(|span| span.to_f64().clamp(1.0, MAX_WIDTH)).collect();
-        Self { bounds, horizon, lows, spans, widths }
+        Self { kinds, bounds, horizon, lows, spans, widths }
     }
 
     /// Moves the horizon well past a point that matters; true if it had to.
@@ -44,13 +70,19 @@ impl Arena {
         let farthest = open.map(|(x, _)| x.abs()).max().unwrap_or_default();
         let stretched = &farthest << 1 > self.horizon;
         if stretched {
-            *self = Self::with_horizon(self.bounds.clone(), farthest << 2);
+            *self = Self::with_horizon(self.bounds.clone(), self.kinds.clone(), farthest << 2);
         }
         stretched
     }
 
     pub fn dimension(&self) -> usize {
         self.widths.len()
+    }
+
+    /// This share of each wide axis, and zero for the others.
+    pub fn wide_radii(&self, share: f64) -> Vec<f64> {
+        let radius = |(width, kind): (&f64, &Axis)| if *kind == Axis::Wide { share * width } else { 0.0 };
+        self.widths.iter().zip(&self.kinds).map(radius).collect()
     }
 
     pub fn is_open(&self, axis: usize) -> bool {

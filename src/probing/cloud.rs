@@ -52,10 +52,22 @@ impl<'a> Cloud<'a> {
         slope: impl Fn(&[Int]) -> f64,
         watch: &Watch,
     ) -> Watched<Self> {
+        // A repeating band adds an entry to the steps, which counts whole periods.
+        let dimension = radii.len();
+        if steps.first().is_none_or(|step| step.len() == dimension) {
+            let width = dimension + bands.iter().filter(|band| band.modulus.is_some()).count();
+            steps.iter_mut().for_each(|step| step.resize(width, Int::ZERO));
+            if width > dimension {
+                steps.extend(identity(width).split_off(dimension));
+            }
+        }
         let place = |step: &[Int], image: &mut [f64]| {
-            let along =
-                step.iter().zip(radii).map(|(x, radius)| if x.is_zero() { 0.0 } else { x.to_f64() / radius });
-            let across = bands.iter().map(|band| dot(&band.normal, step).to_f64() / tolerance(band));
+            let (step, mut turns) = (&step[..dimension], step[dimension..].iter());
+            let along = step.iter().zip(radii).map(|(x, radius)| if x.is_zero() { 0.0 } else { x.to_f64() / radius });
+            let across = bands.iter().map(|band| {
+                let periods = band.modulus.as_ref().and_then(|modulus| Some(modulus * turns.next()?));
+                (dot(&band.normal, step) - periods.unwrap_or_default()).to_f64() / tolerance(band)
+            });
             image.iter_mut().zip(along.chain(across).chain([slope(step)])).for_each(|(x, value)| *x = value);
         };
         let frame = reduce_under(&mut steps, radii.len() + bands.len() + 1, place, watch)?;
@@ -86,7 +98,7 @@ impl<'a> Cloud<'a> {
 
     fn weights(&self, anchor: &[Int], height: f64, noise: impl FnMut() -> f64) -> Vec<f64> {
         let to_middle = |band: &Band| {
-            (&band.low + &band.high - (dot(&band.normal, anchor) << 1)).to_f64() / 2.0 / tolerance(band)
+            (&band.low + &band.high - (band.value(anchor) << 1)).to_f64() / 2.0 / tolerance(band)
         };
         let stay = anchor.iter().map(|_| 0.0);
         let target: Vec<f64> = stay.chain(self.bands.iter().map(to_middle)).chain([-height]).collect();

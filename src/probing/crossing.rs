@@ -1,6 +1,6 @@
 //! Finds where the label changes between two points.
 
-use super::arena::{moved, units_between};
+use super::arena::{Axis, moved, units_between};
 use super::cloud::Cloud;
 use super::lab::Lab;
 use super::room::Room;
@@ -15,6 +15,8 @@ pub struct Crossing {
     pub outside: Point,
     /// How large the facet may be expected to be, as a share of the box.
     pub span: f64,
+    /// Whether the inside is a slab, which a long step would leave on its far side.
+    pub thin: bool,
 }
 
 /// The grid point `part / parts` of the way. Remainders carry over, so single steps are shared out too.
@@ -36,6 +38,17 @@ impl Lab<'_> {
     /// Narrows a pair in a room until no point of the room is found between them.
     pub fn bisect(&mut self, room: &Room, mut inside: Point, mut outside: Point) -> Watched<Crossing> {
         super::phase("bisect"); //DEBUG
+        // One answer tells whether the label changes within a slice or between two.
+        let kinds = self.known.arena.kinds.clone();
+        let mixed = |wide: &Point, rest: &Point| -> Point {
+            (0..kinds.len()).map(|axis| if kinds[axis] == Axis::Wide { &wide[axis] } else { &rest[axis] }.clone()).collect()
+        };
+        for point in [mixed(&inside, &outside), mixed(&outside, &inside)] {
+            if let Some(inside_label) = room.inside_label(self.known, &point) {
+                *(if self.ask(&point)? == inside_label { &mut inside } else { &mut outside }) = point.clone();
+                break;
+            }
+        }
         let apart = self.known.arena.distance(&inside, &outside);
         loop {
             let mut stops = Vec::with_capacity(self.workers);
@@ -43,7 +56,7 @@ impl Lab<'_> {
                 stops.extend(self.stop_between(room, &inside, &outside, part)?);
             }
             if stops.is_empty() {
-                return Ok(Crossing { inside, outside, span: apart.max(self.known.feature_size()) });
+                return Ok(Crossing { inside, outside, span: apart.max(self.known.feature_size()), thin: false });
             }
             self.speculate(stops.iter().map(|(point, _)| &point[..]))?;
             for (point, inside_label) in stops {
@@ -103,7 +116,8 @@ impl Lab<'_> {
         for pair in 0..pairs {
             // Most corners are wide, so the radius falls slowly at first.
             let share = 0.1 * (least / 0.1).powf((pair as f64 / (pairs - 1) as f64).powi(3));
-            let radii: Vec<f64> = widths.iter().map(|width| (share * width).max(0.5)).collect();
+            let radii = self.known.arena.wide_radii(share);
+            let radii: Vec<f64> = radii.into_iter().map(|radius| if radius > 0.0 { radius.max(0.5) } else { 0.0 }).collect();
             let cloud = Cloud::within(&room.bands, &radii, self.watch)?;
             let mut tries = Vec::new();
             for _ in 0..24 {
@@ -132,7 +146,7 @@ impl Lab<'_> {
     pub fn is_in_doubt(&self, room: &Room, point: &[Int]) -> bool {
         let known = &*self.known;
         (0..known.atoms.len())
-            .any(|atom| known.in_doubt(&known.atoms[atom], point) && !room.is_band_wall(known, atom))
+            .any(|atom| known.in_doubt(atom, point) && !room.is_band_wall(known, atom))
     }
 
     /// Walks from a surprise towards the other label, until one cell or one atom holds the change.

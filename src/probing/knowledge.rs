@@ -2,12 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
-use super::arena::{Arena, units_between};
+use super::arena::Arena;
+use super::periods::Setbacks;
+use super::thin::Flat;
+use super::atom::{Atom, Proving, Test};
 use crate::exact::Int;
-use crate::geometry::polynomial::{Bounds, Halfspace, Lift, Point};
-use crate::geometry::shape::Shape;
+use crate::geometry::polynomial::{Halfspace, Lift, Point};
+use crate::geometry::shape::{Comparison, Shape};
 use crate::logic::{self, Bits, Effort, Formula, Table};
-use crate::numeric::norm;
 use crate::watch::{Watch, Watched};
 
 pub struct Record {
@@ -23,28 +25,6 @@ pub struct Record {
     pub attempts: usize,
 }
 
-/// Where an atom was tested.
-#[derive(Clone)]
-pub struct Proving {
-    pub origin: Point,
-    /// How far from the origin, in grid units.
-    pub reach: f64,
-    /// Whether it passed tests that a wrong atom would almost surely have failed.
-    pub sure: bool,
-}
-
-pub struct Atom {
-    /// In canonical form.
-    pub halfspace: Halfspace,
-    pub proving: Proving,
-}
-
-impl Atom {
-    pub fn is_linear(&self, lift: &Lift) -> bool {
-        self.halfspace.normal[lift.dimension()..].iter().all(Int::is_zero)
-    }
-}
-
 pub struct Knowledge {
     pub lift: Lift,
     pub arena: Arena,
@@ -52,12 +32,16 @@ pub struct Knowledge {
     index: FxHashMap<Point, usize>,
     pub atoms: Vec<Atom>,
     pub formula: Formula,
+    /// The periods that were hinted at or found.
+    pub moduli: Vec<Int>,
+    pub setbacks: Setbacks,
+    pub flats: Vec<Flat>,
 }
 
 impl Knowledge {
-    pub fn new(bounds: Bounds, lift: Lift) -> Self {
-        let (arena, formula) = (Arena::new(bounds), Formula::Constant(false));
-        Self { lift, arena, records: Vec::new(), index: FxHashMap::default(), atoms: Vec::new(), formula }
+    pub fn new(arena: Arena, lift: Lift, moduli: Vec<Int>) -> Self {
+        let (index, formula) = (FxHashMap::default(), Formula::Constant(false));
+        Self { lift, arena, records: Vec::new(), index, atoms: Vec::new(), formula, moduli, setbacks: Setbacks::default(), flats: Vec::new() }
     }
 
     pub fn find(&self, point: &[Int]) -> Option<usize> {
@@ -76,19 +60,18 @@ impl Knowledge {
 
     pub fn signs(&self, point: &[Int]) -> Bits {
         let lifted = self.lift.apply(point);
-        self.atoms.iter().map(|atom| atom.halfspace.holds(&lifted)).collect()
+        self.atoms.iter().map(|atom| atom.holds(&lifted)).collect()
     }
 
     /// Adds an atom; false if it is there already.
-    pub fn adopt(&mut self, halfspace: &Halfspace, proving: Proving) -> bool {
-        let (halfspace, _) = halfspace.canonical();
-        if self.atoms.iter().any(|atom| atom.halfspace == halfspace) {
+    pub fn adopt(&mut self, atom: Atom) -> bool {
+        if self.atoms.iter().any(|other| other.halfspace == atom.halfspace && other.test == atom.test) {
             return false;
         }
         for record in &mut self.records {
-            record.signs.push(halfspace.holds(&self.lift.apply(&record.point)));
+            record.signs.push(atom.holds(&self.lift.apply(&record.point)));
         }
-        self.atoms.push(Atom { halfspace, proving });
+        self.atoms.push(atom);
         true
     }
 
@@ -99,7 +82,7 @@ impl Knowledge {
             record.signs.set(atom, halfspace.holds(&self.lift.apply(&record.point)));
         }
         self.formula = self.formula.substitute(&|other| Formula::Literal(other, other != atom || sign));
-        self.atoms[atom] = Atom { halfspace, proving };
+        self.atoms[atom] = Atom { halfspace, test: Test::AtLeast, proving };
     }
 
     /// Forgets all atoms but these, which are rising.
@@ -166,40 +149,29 @@ impl Knowledge {
 
     /// A short formula for the cells.
     pub fn fitted(&self, effort: Effort, watch: &Watch) -> Watched<Formula> {
-        let cost = |atom: &Atom| (atom.halfspace.bits() + if atom.proving.sure { 0 } else { 1000 }) as f64;
-        let costs: Vec<f64> = self.atoms.iter().map(cost).collect();
+        let costs: Vec<f64> = self.atoms.iter().map(Atom::cost).collect();
         logic::fit_with(&self.table(), &costs, Some(&self.formula), effort, watch)
     }
 
     pub fn shape(&self, formula: &Formula, watch: &Watch) -> Watched<Shape> {
-        let halfspaces: Vec<Halfspace> = self.atoms.iter().map(|atom| atom.halfspace.clone()).collect();
-        Shape::with_equations(&self.lift, &halfspaces, formula, &self.table(), watch)
+        let comparison = |atom: &Atom| Comparison {
+            modulus: atom.modulus().cloned(),
+            ..Comparison::new(&self.lift, &atom.halfspace, atom.test == Test::Equal)
+        };
+        Shape::with_equations(self.atoms.iter().map(comparison).collect(), formula, &self.table(), watch)
     }
 
     fn table(&self) -> Table {
         Table::from_rows(self.atoms.len(), self.cells())
     }
 
-    /// Whether a slight error in this atom could have put the point on its wrong side.
-    pub fn in_doubt(&self, atom: &Atom, point: &[Int]) -> bool {
-        let depth = (atom.halfspace.level(&self.lift.apply(point)).to_f64() + 0.5).abs();
-        if !atom.is_linear(&self.lift) {
-            return depth <= 2.0 * norm(&self.gradient(atom, point));
-        }
-        let tilt = || 1.0 + 4.0 * units_between(point, &atom.proving.origin) / atom.proving.reach;
-        depth <= self.arena.swing(&atom.halfspace.normal) / 256.0 && depth <= tilt()
+    pub fn in_doubt(&self, atom: usize, point: &[Int]) -> bool {
+        self.atoms[atom].in_doubt(point, &self.lift, &self.arena)
     }
 
-    /// How the atom's level changes with a step along each axis.
-    pub fn gradient(&self, atom: &Atom, point: &[Int]) -> Vec<f64> {
-        let level = |point: &[Int]| atom.halfspace.level(&self.lift.apply(point));
-        let (here, mut next) = (level(point), point.to_vec());
-        let slope = |axis: usize| {
-            next[axis] += Int::ONE;
-            let rise = level(&next) - &here;
-            next[axis] -= Int::ONE;
-            rise.to_f64()
-        };
-        (0..point.len()).map(slope).collect()
+    /// The planes with this one's normal, itself included.
+    pub fn parallels(&self, atom: usize) -> impl Iterator<Item = &Atom> {
+        let normal = &self.atoms[atom].halfspace.normal;
+        self.atoms.iter().filter(move |other| other.test == Test::AtLeast && other.halfspace.normal == *normal)
     }
 }

@@ -5,6 +5,9 @@
 //! few probes. It ends when the probes agree.
 
 mod arena;
+mod atom;
+mod periods;
+mod slices;
 mod cloud;
 mod crossing;
 mod debug; //DEBUG
@@ -20,10 +23,12 @@ mod thin;
 use rand::prelude::*;
 
 pub use debug::*; //DEBUG
+use arena::Arena;
 use knowledge::Knowledge;
 use lab::Lab;
 pub use lab::Oracle;
 
+use crate::exact::Int;
 use crate::geometry::polynomial::{Bounds, Lift, Point};
 use crate::geometry::shape::Shape;
 use crate::logic::{self, Effort};
@@ -34,20 +39,36 @@ type Random = rand_pcg::Pcg64Mcg;
 /// Past this many atoms a function has no short rule.
 pub const MAX_ATOMS: usize = 256;
 
+/// What is known of a run before it starts.
+#[derive(Default)]
+pub struct Setting {
+    /// The same seed gives the same run.
+    pub seed: u64,
+    /// Whether no teacher will point out what the engine misses.
+    pub alone: bool,
+    /// How many points the oracle labels in the time of one.
+    pub workers: usize,
+    /// The variables whose values are codes in no order.
+    pub categories: Vec<usize>,
+    /// Numbers by which the function may take remainders.
+    pub moduli: Vec<Int>,
+}
+
 /// The probing engine.
 pub struct Prober {
     known: Knowledge,
     rng: Random,
-    flats: Vec<thin::Flat>,
     alone: bool,
     workers: usize,
 }
 
 impl Prober {
-    /// An engine that knows nothing. The oracle labels `workers` points in the time of one.
-    pub fn new(bounds: Bounds, lift: Lift, seed: u64, alone: bool, workers: usize) -> Self {
-        let (known, rng) = (Knowledge::new(bounds, lift), Random::seed_from_u64(seed));
-        Self { known, rng, flats: Vec::new(), alone, workers: workers.clamp(1, 64) }
+    /// An engine that knows no point yet.
+    pub fn new(bounds: Bounds, lift: Lift, setting: Setting) -> Self {
+        let Setting { seed, alone, workers, categories, mut moduli } = setting;
+        moduli.retain(|modulus| *modulus > Int::ONE);
+        let known = Knowledge::new(Arena::new(bounds, &categories, !lift.is_linear()), lift, moduli);
+        Self { known, rng: Random::seed_from_u64(seed), alone, workers: workers.clamp(1, 64) }
     }
 
     /// Adds a labelled point; false if it is out of bounds, or was seen with the other label.
@@ -64,8 +85,7 @@ impl Prober {
 
     /// Probes until a short shape fits every point seen; `None` if that takes too many atoms.
     pub fn propose(&mut self, oracle: Oracle, watch: &Watch) -> Watched<Option<Shape>> {
-        let (thoroughness, patience) =
-            if self.alone { (3.0, 400) } else { (tune("T", 1.0), tune("P", 20.0) as usize) };
+        let thoroughness = if self.alone { 3.0 } else { tune("T", 1.0) };
         let mut lab = Lab {
             known: &mut self.known,
             rng: &mut self.rng,
@@ -80,7 +100,7 @@ impl Prober {
                     return Ok(None);
                 }
                 if let Some(cell) = lab.known.conflict() {
-                    lab.resolve(&cell, &mut self.flats, patience)?;
+                    lab.resolve(&cell)?;
                     walked = true;
                     continue;
                 }

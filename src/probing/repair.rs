@@ -1,6 +1,7 @@
 //! Corrects an atom that is slightly wrong, where a new one would only patch the sliver.
 
-use super::arena::moved;
+use super::arena::{Axis, moved};
+use super::atom::Atom;
 use super::facet::{Facet, roundest};
 use super::lab::Lab;
 use super::room::Room;
@@ -19,7 +20,7 @@ impl Lab<'_> {
         }
         let decides = |&atom: &usize| Room::deciding(known, record, atom).contains(known, point);
         let mut suspects: Vec<usize> = (0..known.atoms.len())
-            .filter(|&atom| known.in_doubt(&known.atoms[atom], point))
+            .filter(|&atom| known.in_doubt(atom, point))
             .filter(decides)
             .collect();
         suspects.sort_by_key(|&atom| known.atoms[atom].proving.sure);
@@ -78,11 +79,14 @@ impl Lab<'_> {
         let mut crossing =
             if held { self.bisect(&room, partner, start)? } else { self.bisect(&room, start, partner)? };
         crossing.span = 0.125;
-        let Some((halfspace, proving)) = Facet::recover(self, &room, crossing, &witnesses)? else {
+        let (kinds, used) = (&self.known.arena.kinds, self.known.atoms[atom].axes(&self.known.lift).collect::<Vec<_>>());
+        let moves = |axis: usize| crossing.inside[axis] != crossing.outside[axis];
+        let free: Vec<bool> = (0..kinds.len()).map(|axis| kinds[axis] == Axis::Wide || used.contains(&axis) || moves(axis)).collect();
+        let Some((halfspace, proving)) = Facet::recover(self, &room, &crossing, &free, &witnesses)? else {
             return Ok(false);
         };
         if witnesses.is_empty() {
-            return Ok(self.known.adopt(&halfspace, proving));
+            return Ok(self.known.adopt(Atom::plane(&halfspace, proving)));
         }
         let better = proving.sure || !self.known.atoms[atom].proving.sure;
         if better {
@@ -95,7 +99,7 @@ impl Lab<'_> {
     fn across_sliver(&mut self, room: &Room, record: usize, atom: usize) -> Watched<Option<Point>> {
         let (start, held) =
             (self.known.records[record].point.clone(), self.known.records[record].signs.get(atom));
-        let gradient = self.known.gradient(&self.known.atoms[atom], &start);
+        let gradient = self.known.atoms[atom].gradient(&start, &self.known.lift);
         let cloud = super::cloud::Cloud::within(&room.bands, &vec![1.0; start.len()], self.watch)?;
         for power in 0..24 {
             let length = 2.0 * 8f64.powi(power) * if held { 1.0 } else { -1.0 } / norm(&gradient);
@@ -105,7 +109,7 @@ impl Lab<'_> {
             {
                 return Ok(Some(point));
             }
-            if !self.known.in_doubt(&self.known.atoms[atom], &point) && power > 0 {
+            if !self.known.in_doubt(atom, &point) && power > 0 {
                 break;
             }
         }

@@ -12,14 +12,29 @@ const THIN: f64 = 1.0 / 64.0;
 #[derive(Clone, PartialEq, Eq)]
 pub struct Band {
     pub normal: Vec<Int>,
+    /// If there is one, the band repeats: it bounds the remainder by this.
+    pub modulus: Option<Int>,
     pub low: Int,
     pub high: Int,
 }
 
 impl Band {
-    pub fn contains(&self, point: &[Int]) -> bool {
+    pub fn between(normal: &[Int], low: Int, high: Int) -> Self {
+        Self { normal: normal.to_vec(), modulus: None, low, high }
+    }
+
+    pub fn value(&self, point: &[Int]) -> Int {
         let value = dot(&self.normal, point);
+        self.modulus.as_ref().map_or_else(|| value.clone(), |modulus| value.rem_euclid(modulus))
+    }
+
+    pub fn contains(&self, point: &[Int]) -> bool {
+        let value = self.value(point);
         self.low <= value && value <= self.high
+    }
+
+    pub fn is_oblique(&self) -> bool {
+        self.normal.iter().filter(|c| !c.is_zero()).count() > 1
     }
 }
 
@@ -47,7 +62,7 @@ impl Room {
     pub fn around(known: &Knowledge, record: usize, chosen: impl Fn(usize) -> bool) -> Self {
         let record = &known.records[record];
         let atoms: Vec<usize> = (0..known.atoms.len()).filter(|&atom| chosen(atom)).collect();
-        let bands = bands(known, &atoms, &record.signs);
+        let bands = [slabs(known, &atoms, &record.signs), cycles(known, &atoms, &record.signs)].concat();
         Self { walls: Walls::Signs { atoms, signs: record.signs.clone(), inside: record.label }, bands }
     }
 
@@ -67,7 +82,7 @@ impl Room {
         let lifted = known.lift.apply(point);
         atoms
             .iter()
-            .all(|&atom| known.atoms[atom].halfspace.holds(&lifted) == signs.get(atom))
+            .all(|&atom| known.atoms[atom].holds(&lifted) == signs.get(atom))
             .then_some(*inside)
     }
 
@@ -95,12 +110,23 @@ impl Room {
     /// Whether the atom is a wall of one of the bands.
     pub fn is_band_wall(&self, known: &Knowledge, atom: usize) -> bool {
         let normal = &known.atoms[atom].halfspace.normal;
-        self.bands.iter().any(|band| normal.starts_with(&band.normal))
+        self.slabs().any(|band| normal.starts_with(&band.normal))
+    }
+
+    /// The bands that do not repeat.
+    pub fn slabs(&self) -> impl Iterator<Item = &Band> {
+        self.bands.iter().filter(|band| band.modulus.is_none())
+    }
+
+    /// The shortest step along an axis that is sure to keep every remainder.
+    pub fn stride(&self, axis: usize) -> Int {
+        let moduli = self.bands.iter().filter(|band| !band.normal[axis].is_zero()).filter_map(|band| band.modulus.as_ref());
+        moduli.fold(Int::ONE, |stride, modulus| modulus.div_euclid(&modulus.gcd(&stride)) * stride)
     }
 }
 
 /// The thin slabs between parallel atoms that hold a point of these signs.
-fn bands(known: &Knowledge, atoms: &[usize], signs: &Bits) -> Vec<Band> {
+fn slabs(known: &Knowledge, atoms: &[usize], signs: &Bits) -> Vec<Band> {
     let with_sign = |sign: bool| {
         let atoms =
             atoms.iter().filter(move |&&atom| signs.get(atom) == sign).map(|&atom| &known.atoms[atom]);
@@ -111,12 +137,33 @@ fn bands(known: &Knowledge, atoms: &[usize], signs: &Bits) -> Vec<Band> {
         let ceilings = with_sign(false).filter(|other| other.normal == floor.normal);
         let Some(ceiling) = ceilings.map(|other| &other.bound).min() else { continue };
         let normal = &floor.normal[..known.lift.dimension()];
-        let band = Band { normal: normal.to_vec(), low: floor.bound.clone(), high: ceiling - Int::ONE };
+        let band = Band::between(normal, floor.bound.clone(), ceiling - Int::ONE);
         if (&band.high - &band.low).to_f64() < THIN * known.arena.swing(normal) {
             match bands.iter_mut().find(|other| other.normal == normal) {
                 Some(other) => other.low = other.low.clone().max(band.low),
                 None => bands.push(band),
             }
+        }
+    }
+    bands
+}
+
+/// The ranges of remainders that hold a point of these signs.
+fn cycles(known: &Knowledge, atoms: &[usize], signs: &Bits) -> Vec<Band> {
+    let mut bands: Vec<Band> = Vec::new();
+    for &index in atoms {
+        let (atom, Some(modulus)) = (&known.atoms[index].halfspace, known.atoms[index].modulus()) else { continue };
+        let normal = &atom.normal[..known.lift.dimension()];
+        let place = bands.iter().position(|band| band.normal == normal && band.modulus.as_ref() == Some(modulus));
+        let place = place.unwrap_or_else(|| {
+            bands.push(Band { modulus: Some(modulus.clone()), ..Band::between(normal, Int::ZERO, modulus - Int::ONE) });
+            bands.len() - 1
+        });
+        let band = &mut bands[place];
+        if signs.get(index) {
+            band.low = band.low.clone().max(atom.bound.clone());
+        } else {
+            band.high = band.high.clone().min(&atom.bound - Int::ONE);
         }
     }
     bands

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 
 use super::arena::{moved, units_between};
 use super::cloud::Cloud;
-use super::knowledge::Proving;
+use super::atom::{Atom, Proving, padded};
 use super::lab::Lab;
 use super::room::{Band, Room};
 use crate::exact::Int;
@@ -44,11 +44,7 @@ struct Cluster {
 impl Cluster {
     fn band(&self, normal: &[Int]) -> Band {
         let values = || self.points.iter().map(|point| dot(normal, point));
-        Band {
-            normal: normal.to_vec(),
-            low: values().min().unwrap_or_default(),
-            high: values().max().unwrap_or_default(),
-        }
+        Band::between(normal, values().min().unwrap_or_default(), values().max().unwrap_or_default())
     }
 
     fn extent(&self) -> f64 {
@@ -61,30 +57,29 @@ impl Cluster {
 }
 
 impl Lab<'_> {
-    /// Adopts the walls of the thin set that holds a record, or else returns a record well inside it.
-    ///
-    /// `patience` is the number of short steps to try for each direction of the set.
-    pub fn isolate(
-        &mut self,
-        record: usize,
-        flats: &mut Vec<Flat>,
-        patience: usize,
-    ) -> Watched<Option<usize>> {
-        if self.merge(record, flats)? {
+    /// Adopts the walls of the thin set that holds a record, or else returns a record well inside it,
+    /// and whether that is in a slab. Unless it is `dogged`, it leaves slabs of a few units to halving.
+    pub fn isolate(&mut self, record: usize, dogged: bool) -> Watched<Option<(usize, bool)>> {
+        if self.merge(record)? {
             return Ok(None);
         }
         let (start, label) = (self.known.records[record].point.clone(), self.known.records[record].label);
         let mut cluster = Cluster { room: Room::cell(self.known, record), points: vec![start], label };
-        let straight = self.step_around(&mut cluster, patience)?;
-        let mut bands = if straight { None } else { self.grow(&mut cluster)? };
+        let straight = self.step_around(&mut cluster)?;
+        let mut bands = if straight { None } else { self.grow(&mut cluster, dogged)? };
         if bands.is_none() {
             let hull = orthogonal(&cluster.differences(), cluster.points[0].len(), self.watch)?.normals;
             bands = Some(hull.iter().map(|normal| cluster.band(normal)).collect());
         }
-        if self.enclose(&cluster, &bands.unwrap_or_default(), flats)? {
+        if self.enclose(&cluster, &bands.unwrap_or_default())? {
             return Ok(None);
         }
-        self.visit(&cluster.points[cluster.points.len() / 2]).map(Some)
+        if straight {
+            let total = cluster.differences().into_iter().fold(vec![Int::ZERO; cluster.points[0].len()], |total, step| sum(&total, &step));
+            let middle = moved(&cluster.points[0], total.iter().map(|x| x.to_f64()));
+            self.joins(&mut cluster, middle)?;
+        }
+        Ok(Some((self.visit(&cluster.points[cluster.points.len() - 1])?, !straight)))
     }
 
     /// The point's record, if it is in the cluster's room and has its label. It joins the cluster.
@@ -97,31 +92,31 @@ impl Lab<'_> {
     }
 
     /// Tries whether the record and an earlier thin set lie in one larger set.
-    fn merge(&mut self, record: usize, flats: &mut Vec<Flat>) -> Watched<bool> {
+    fn merge(&mut self, record: usize) -> Watched<bool> {
         super::phase("merge"); //DEBUG
         let (point, label) = (self.known.records[record].point.clone(), self.known.records[record].label);
-        for index in (0..flats.len())
+        for index in (0..self.known.flats.len())
             .rev()
-            .filter(|&index| flats[index].label == label)
+            .filter(|&index| self.known.flats[index].label == label)
             .take(RECALLED)
             .collect::<Vec<_>>()
         {
-            let outside = |atom: usize| !flats[index].walls.contains(&self.known.atoms[atom].halfspace);
+            let outside = |atom: usize| !self.known.flats[index].walls.contains(&self.known.atoms[atom].halfspace);
             let room = Room::around(self.known, record, outside);
             let mut cluster =
-                Cluster { room, points: [&[point.clone()], &flats[index].points[..]].concat(), label };
+                Cluster { room, points: [&[point.clone()], &self.known.flats[index].points[..]].concat(), label };
             let normals = self.flat_normals(&cluster)?;
-            let known = cluster.room.bands.len();
+            let known = cluster.room.slabs().count();
             for count in known + 1..normals.len() {
                 let bands: Vec<Band> =
                     normals[..count].iter().map(|(_, normal)| cluster.band(normal)).collect();
                 if self.holds_far_away(&mut cluster, &bands)? {
-                    let old = flats.remove(index).walls;
+                    let old = self.known.flats.remove(index).walls;
                     let kept = (0..self.known.atoms.len())
                         .filter(|&atom| !old.contains(&self.known.atoms[atom].halfspace));
                     self.known.keep(&kept.collect::<Vec<_>>());
                     cluster.room = Room::cell(self.known, record);
-                    self.enclose(&cluster, &bands, flats)?;
+                    self.enclose(&cluster, &bands)?;
                     return Ok(true);
                 }
             }
@@ -129,13 +124,31 @@ impl Lab<'_> {
         Ok(false)
     }
 
+    /// A basis of the steps that keep the room's equations, those between remainders included.
+    fn moves(&self, room: &Room) -> Watched<Vec<Vec<Int>>> {
+        let dimension = self.known.arena.dimension();
+        let mut equations: Vec<Vec<Int>> = Vec::new();
+        let mut width = dimension;
+        for band in room.bands.iter().filter(|band| band.low == band.high) {
+            let mut equation = band.normal.clone();
+            if let Some(modulus) = &band.modulus {
+                equation.resize(width, Int::ZERO);
+                equation.push(modulus.clone());
+                width += 1;
+            }
+            equations.push(equation);
+        }
+        equations.iter_mut().for_each(|equation| equation.resize(width, Int::ZERO));
+        let mut moves = orthogonal(&equations, width, self.watch)?.normals;
+        moves.iter_mut().for_each(|step| step.truncate(dimension));
+        Ok(moves)
+    }
+
     /// Finds directions by the shortest steps across those found so far. True if each one goes on far.
-    fn step_around(&mut self, cluster: &mut Cluster, patience: usize) -> Watched<bool> {
+    fn step_around(&mut self, cluster: &mut Cluster) -> Watched<bool> {
         super::phase("steps"); //DEBUG
         let (start, dimension) = (cluster.points[0].clone(), cluster.points[0].len());
-        let equations = cluster.room.bands.iter().filter(|band| band.low == band.high);
-        let equations: Vec<Vec<Int>> = equations.map(|band| band.normal.clone()).collect();
-        let mut moves = orthogonal(&equations, dimension, self.watch)?.normals;
+        let mut moves = self.moves(&cluster.room)?;
         let (mut directions, mut straight) = (Vec::new(), true);
         'direction: loop {
             if orthogonal(&cluster.differences(), dimension, self.watch)?.rest.len() >= moves.len() {
@@ -159,7 +172,7 @@ impl Lab<'_> {
                     .sum()
             };
             let across: Vec<Vec<Int>> = moves.iter().filter(|step| length(step) > 0.0).cloned().collect();
-            let steps = shortest_steps(&across, length, patience * across.len().min(4));
+            let steps = shortest_steps(&across, length, if self.alone { 400 } else { 20 } * across.len().min(4));
             // Each step is tried one way at first: only at a corner does the way matter.
             let backwards =
                 |index: usize| index.checked_sub(across.len()).filter(|lag| lag % 3 == 0).map(|lag| lag / 3);
@@ -195,13 +208,17 @@ impl Lab<'_> {
     }
 
     /// Spreads the cluster by its own differences, until some normals stand out as flat and pass a test.
-    fn grow(&mut self, cluster: &mut Cluster) -> Watched<Option<Vec<Band>>> {
+    fn grow(&mut self, cluster: &mut Cluster, dogged: bool) -> Watched<Option<Vec<Band>>> {
         super::phase("grow"); //DEBUG
-        let (dimension, known) = (cluster.points[0].len(), cluster.room.bands.len());
+        let (dimension, known) = (cluster.points[0].len(), cluster.room.slabs().count());
         let (mut failures, mut refuted) = (0, Vec::new());
         while failures < 6 + 2 * dimension && cluster.points.len() < 40 * dimension {
             let normals = self.flat_normals(cluster)?;
             let bands: Vec<Band> = normals.iter().map(|(_, normal)| cluster.band(normal)).collect();
+            let thickness = |band: &Band| (&band.high - &band.low).to_f64() / dot(&band.normal, &band.normal).to_f64().sqrt();
+            if !dogged && cluster.extent() >= super::tune("E", 12.0) && bands[known..].iter().all(|band| thickness(band) >= super::tune("TH", 1.5)) {
+                break;
+            }
             let flat = (known + 1..dimension)
                 .find(|&count| normals[count].0 > FLATTER * normals[count - 1].0.max(2.0));
             if let Some(count) =
@@ -288,23 +305,20 @@ impl Lab<'_> {
     }
 
     /// Finds both walls of each band and adopts them; false if none is new.
-    fn enclose(&mut self, cluster: &Cluster, bands: &[Band], flats: &mut Vec<Flat>) -> Watched<bool> {
+    fn enclose(&mut self, cluster: &Cluster, bands: &[Band]) -> Watched<bool> {
         super::phase("walls"); //DEBUG
         let (origin, mut found) = (&cluster.points[cluster.points.len() - 1], Vec::new());
         for (index, band) in bands.iter().enumerate() {
-            let others = [&cluster.room.bands[..], &bands[..index], &bands[index + 1..]].concat();
+            let others = [&bands[..index], &bands[index + 1..]].concat();
             for (edge, way) in [(&band.low, -1), (&band.high, 1)] {
                 let last = self.last_level(cluster, origin, &others, &band.normal, edge, &Int::from(way))?;
-                let mut normal = band.normal.clone();
-                normal.resize(self.known.lift.monomials().len(), Int::ZERO);
-                found.push(Halfspace { normal, bound: last + Int::from(way.max(0)) }.canonical().0);
+                found.push(padded(&self.known.lift, &band.normal, last + Int::from(way.max(0))).canonical().0);
             }
         }
-        let proving = Proving { origin: origin.clone(), reach: f64::INFINITY, sure: true };
-        found.retain(|wall| self.known.adopt(wall, proving.clone()));
+        found.retain(|wall| self.known.adopt(Atom::plane(wall, Proving::exact(origin))));
         let adopted = !found.is_empty();
         if adopted {
-            flats.push(Flat { points: cluster.points.clone(), label: cluster.label, walls: found });
+            self.known.flats.push(Flat { points: cluster.points.clone(), label: cluster.label, walls: found });
         }
         Ok(adopted)
     }
@@ -324,14 +338,8 @@ impl Lab<'_> {
         let first = ((spread.high - spread.low) >> 2) + Int::ONE;
         while bad.as_ref().is_none_or(|bad| bad - &good > Int::ONE) && good.bits() < first.bits() + 24 {
             let offset = bad.as_ref().map_or_else(|| (&good << 1) + &first, |bad| (bad + &good) >> 1);
-            let level = edge + &offset * way;
-            let bands =
-                [others, &[Band { normal: normal.to_vec(), low: level.clone(), high: level.clone() }]]
-                    .concat();
-            let point =
-                Cloud::within(&bands, &vec![1.0; origin.len()], self.watch)?.snap(origin.clone(), |_| 0.0);
-            let usable = dot(normal, &point) == level && cluster.room.contains(self.known, &point);
-            if usable && self.ask(&point)? == cluster.label {
+            let point = self.at_level(&cluster.room, others, normal, &(edge + &offset * way), origin)?;
+            if point.map_or(Ok(!cluster.label), |point| self.ask(&point))? == cluster.label {
                 good = offset;
             } else {
                 bad = Some(offset);

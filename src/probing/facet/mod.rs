@@ -10,10 +10,11 @@ mod support;
 mod surface;
 
 use cone::Cone;
+use support::Support;
 use surface::Chart;
 
 use super::crossing::Crossing;
-use super::knowledge::Proving;
+use super::atom::Proving;
 use super::lab::Lab;
 use super::room::Room;
 use super::tune; //DEBUG
@@ -78,15 +79,12 @@ pub struct Facet<'a> {
 pub type Found = (Halfspace, Proving);
 
 impl<'a> Facet<'a> {
-    /// The atom behind a crossing, if one is found. It also fits `witnesses`: points, and their sides.
-    pub fn recover(
-        lab: &mut Lab,
-        room: &'a Room,
-        crossing: Crossing,
-        witnesses: &[(Point, bool)],
-    ) -> Watched<Option<Found>> {
-        let support = if witnesses.is_empty() { lab.support(room, &crossing)? } else { lab.full_support() };
-        let mut facet = Self::new(lab, room, &crossing, &support.axes);
+    /// The atom over the `free` axes that is behind a crossing, if one is found.
+    ///
+    /// It also fits `witnesses`: points, and their sides.
+    pub fn recover(lab: &mut Lab, room: &'a Room, crossing: &Crossing, free: &[bool], witnesses: &[(Point, bool)]) -> Watched<Option<Found>> {
+        let support = if witnesses.is_empty() { lab.support(room, crossing, free)? } else { Support::untested(free) };
+        let mut facet = Self::new(lab, room, crossing, &support.axes);
         facet.witnesses =
             witnesses.iter().map(|(point, inside)| facet.example(point, *inside, Trust::Near)).collect();
         if let Some(reach) = support.reach.filter(|_| support.axes.iter().filter(|&&used| used).count() == 1)

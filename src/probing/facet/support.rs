@@ -5,7 +5,7 @@ use rand::prelude::*;
 use crate::geometry::polynomial::Point;
 use crate::probing::arena::moved;
 use crate::probing::crossing::Crossing;
-use crate::probing::knowledge::Atom;
+use crate::probing::atom::Atom;
 use crate::probing::lab::Lab;
 use crate::probing::room::Room;
 use crate::watch::Watched;
@@ -23,24 +23,27 @@ pub struct Support {
     pub hints: Vec<(Point, bool)>,
 }
 
-impl Lab<'_> {
-    pub fn full_support(&self) -> Support {
-        Support { axes: vec![true; self.known.arena.dimension()], reach: None, hints: Vec::new() }
+impl Support {
+    pub fn untested(axes: &[bool]) -> Self {
+        Self { axes: axes.to_vec(), reach: None, hints: Vec::new() }
     }
+}
 
-    pub fn support(&mut self, room: &Room, crossing: &Crossing) -> Watched<Support> {
+impl Lab<'_> {
+    pub fn support(&mut self, room: &Room, crossing: &Crossing, free: &[bool]) -> Watched<Support> {
         crate::probing::phase("support"); //DEBUG
-        let mut support = Support { reach: Some(f64::INFINITY), ..self.full_support() };
+        if crossing.thin {
+            return Ok(Support::untested(free));
+        }
+        let mut support = Support { reach: Some(f64::INFINITY), ..Support::untested(free) };
         let mut open: Vec<usize> =
-            (0..support.axes.len()).filter(|&axis| crossing.inside[axis] == crossing.outside[axis]).collect();
+            (0..free.len()).filter(|&axis| free[axis] && crossing.inside[axis] == crossing.outside[axis]).collect();
         // Each axis slides one way, as far as the room lets it.
         let slides: Vec<Option<f64>> = (0..support.axes.len())
             .map(|axis| open.contains(&axis).then(|| self.slide(room, crossing, axis))?)
             .collect();
         for axis in open.extract_if(.., |axis| slides[*axis].is_none()) {
-            support.axes[axis] = room.bands.iter().any(|band| {
-                !band.normal[axis].is_zero() && band.normal.iter().filter(|c| !c.is_zero()).count() > 1
-            });
+            support.axes[axis] = room.slabs().any(|band| band.is_oblique() && !band.normal[axis].is_zero());
         }
         let (density, alone) = self.habits();
         if density > 0.85 {
@@ -74,11 +77,8 @@ impl Lab<'_> {
 
     /// Among the atoms so far, the share of further variables that they use, and the share with just one.
     fn habits(&self) -> (f64, f64) {
-        let (dimension, monomials) = (self.known.arena.dimension(), self.known.lift.monomials());
-        let variables = |atom: &Atom| {
-            let used = || monomials.iter().zip(&atom.halfspace.normal).filter(|(_, c)| !c.is_zero());
-            (0..dimension).filter(|axis| used().any(|(monomial, _)| monomial.contains(axis))).count() as f64
-        };
+        let (dimension, lift) = (self.known.arena.dimension(), &self.known.lift);
+        let variables = |atom: &Atom| (0..dimension).filter(|&axis| atom.axes(lift).any(|used| used == axis)).count() as f64;
         let counts: Vec<f64> = self.known.atoms.iter().map(variables).collect();
         let (others, total) = ((dimension as f64 - 1.0).max(1.0), counts.len() as f64 + 0.5);
         let further =
@@ -88,8 +88,8 @@ impl Lab<'_> {
     }
 
     fn slide(&mut self, room: &Room, crossing: &Crossing, axis: usize) -> Option<f64> {
-        let width = self.known.arena.widths[axis];
-        let full = (width * crossing.span * SLIDE).max(SHORTEST_SLIDE.min(width / 4.0));
+        let (width, stride) = (self.known.arena.widths[axis], room.stride(axis).to_f64());
+        let full = (width * crossing.span * SLIDE).max(SHORTEST_SLIDE.min(width * crossing.span.min(0.25)));
         let mut length = full * self.rng.random_range(0.7..1.4) * if self.rng.random() { 1.0 } else { -1.0 };
         loop {
             let fits = |&length: &f64| {
@@ -99,11 +99,11 @@ impl Lab<'_> {
                 room.contains(self.known, &step(&crossing.inside))
                     && room.contains(self.known, &step(&crossing.outside))
             };
-            let whole = length.abs().ceil().copysign(length);
+            let whole = ((length.abs() / stride).ceil() * stride).copysign(length);
             if let Some(length) = [whole, -whole].into_iter().find(fits) {
                 return Some(length);
             }
-            if whole.abs() <= 1.0 {
+            if whole.abs() <= stride {
                 return None;
             }
             length /= 8.0;
