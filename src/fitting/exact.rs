@@ -62,7 +62,7 @@ pub fn shape(model: &Model, sample: &Sample) -> (Shape, Bits) {
     let values = formula.evaluate(&atoms.iter().map(signs).collect::<Vec<Bits>>(), points.rows());
     let comparison = |Exact { terms, equation, bound }| {
         let terms = terms.into_iter().map(|(c, feature)| (c, points.monomials()[feature].clone())).collect();
-        Comparison { terms, equation, bound }
+        Comparison { terms, modulus: None, equation, bound }
     };
     (Shape { atoms: atoms.into_iter().map(comparison).collect(), formula }, values)
 }

@@ -17,6 +17,8 @@ pub struct Crossing {
     pub span: f64,
     /// Whether the inside is a slab, which a long step would leave on its far side.
     pub thin: bool,
+    /// The points that the bisection left behind, and whether they are inside.
+    pub trail: Vec<(Point, bool)>,
 }
 
 /// The grid point `part / parts` of the way. Remainders carry over, so single steps are shared out too.
@@ -49,22 +51,22 @@ impl Lab<'_> {
                 break;
             }
         }
-        let apart = self.known.arena.distance(&inside, &outside);
+        let (apart, mut trail) = (self.known.arena.distance(&inside, &outside), Vec::new());
         loop {
             let mut stops = Vec::with_capacity(self.workers);
             for part in 1..=self.workers {
                 stops.extend(self.stop_between(room, &inside, &outside, part)?);
             }
             if stops.is_empty() {
-                return Ok(Crossing { inside, outside, span: apart.max(self.known.feature_size()), thin: false });
+                return Ok(Crossing { inside, outside, span: apart.max(self.known.feature_size()), thin: false, trail });
             }
             self.speculate(stops.iter().map(|(point, _)| &point[..]))?;
             for (point, inside_label) in stops {
                 if self.ask(&point)? != inside_label {
-                    outside = point;
+                    trail.push((std::mem::replace(&mut outside, point), false));
                     break;
                 }
-                inside = point;
+                trail.push((std::mem::replace(&mut inside, point), true));
             }
         }
     }
@@ -110,7 +112,7 @@ impl Lab<'_> {
         let room = Room::cell(self.known, record);
         let (start, label) = (self.known.records[record].point.clone(), self.known.records[record].label);
         let widths = self.known.arena.widths.clone();
-        let pairs = 3 + start.len().min(8);
+        let pairs = super::tune("DP", 3.0) as usize + start.len().min(8);
         let widest = widths.iter().copied().fold(1.0, f64::max);
         let least = (128.0 / widest).min(1.0 / 16.0);
         for pair in 0..pairs {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::arena::Arena;
+use super::arena::{Arena, Axis};
 use super::periods::Setbacks;
 use super::thin::Flat;
 use super::atom::{Atom, Proving, Test};
@@ -23,6 +23,8 @@ pub struct Record {
     pub told: bool,
     /// How often it has started the search for an atom.
     pub attempts: usize,
+    /// The axes on which a told point may yet turn out to be at a threshold.
+    pub leads: Vec<usize>,
 }
 
 pub struct Knowledge {
@@ -55,7 +57,8 @@ impl Knowledge {
         }
         self.index.insert(point.clone(), self.records.len());
         let (signs, position) = (self.signs(&point), self.arena.relative(&point));
-        self.records.push(Record { point, label, signs, position, told, attempts: 0 });
+        let leads = (0..point.len()).filter(|&axis| told && self.arena.kinds[axis] == Axis::Wide).collect();
+        self.records.push(Record { point, label, signs, position, told, attempts: 0, leads });
     }
 
     pub fn signs(&self, point: &[Int]) -> Bits {

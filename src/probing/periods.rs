@@ -3,6 +3,8 @@
 //! Long periods show as parallel atoms whose constants share a divisor. Short ones defeat the
 //! recovery of planes, and are found by moving a crossing along its axis.
 
+use std::cmp::Reverse;
+
 use rand::prelude::*;
 
 use super::arena::units_between;
@@ -19,6 +21,8 @@ use crate::watch::Watched;
 const SHORT: i64 = 64;
 /// Bits of coincidence among parallel atoms that are worth a test.
 const STRIKING: f64 = 4.5;
+/// How many of the latest parallel atoms are compared.
+const RECALLED: usize = 16;
 
 /// Failed searches and crowds of parallel atoms, which a short period would explain.
 #[derive(Default)]
@@ -56,7 +60,7 @@ impl Lab<'_> {
         let (pair, across) = (self.pair(ends), difference(&crossing.inside, &crossing.outside));
         let Some(axis) = across.iter().position(|x| !x.is_zero()) else { return Ok(false) };
         let mut periods: Vec<i64> = self.known.moduli.iter().filter_map(Int::to_i64).filter(|&period| period <= SHORT).collect();
-        if any && self.is_busy(&pair, &across)? {
+        if any && (self.known.setbacks.count >= 4 || self.is_busy(&pair, &across)?) {
             periods.extend(2..=SHORT);
         }
         periods.sort_unstable();
@@ -83,10 +87,10 @@ impl Lab<'_> {
         let normal = known.atoms[atom].halfspace.normal[..known.lift.dimension()].to_vec();
         let bounds: Vec<Int> = known.parallels(atom).map(|other| other.halfspace.bound.clone()).collect();
         let gaps: Vec<Int> = bounds.iter().map(|bound| (bound - &known.atoms[atom].halfspace.bound).abs()).collect();
-        let periods: Vec<Int> = known.moduli.iter().cloned().chain(common_spacing(&gaps)).collect();
+        let periods: Vec<Int> = known.moduli.iter().cloned().chain(common_spacings(&gaps)).collect();
         let Some(ends) = (!periods.is_empty()).then(|| self.astride(atom)).flatten() else { return Ok(()) };
         let pair = self.pair(ends);
-        for mut period in periods {
+        for mut period in periods.iter().cloned() {
             if !self.repeats_across(&pair, &normal, &period)? {
                 continue;
             }
@@ -95,8 +99,11 @@ impl Lab<'_> {
                     period = period.div_euclid(&prime);
                 }
             }
-            for bound in &bounds {
-                self.adopt_remainder(&normal, &period, bound, &pair.ends[0].0);
+            // A divisor that fails the test may do so by exceptions, as leap years do: the formula can choose.
+            for modulus in periods.iter().filter(|other| period.rem_euclid(other).is_zero()).chain([&period]) {
+                for bound in bounds.iter().rev().take(RECALLED).chain([&Int::ONE]) {
+                    self.adopt_remainder(&normal, modulus, bound, &pair.ends[0].0);
+                }
             }
             break;
         }
@@ -126,16 +133,19 @@ impl Lab<'_> {
         pairs.min_by_key(|&[a, b]| units_between(&records[a].point, &records[b].point).to_bits())
     }
 
-    /// Whether the labels change again within a few steps of the pair.
+    /// Whether the label changes again within a few steps, on both sides of the pair.
     fn is_busy(&mut self, pair: &Pair, across: &[Int]) -> Watched<bool> {
-        for (end, sign) in [(0, 1), (1, -1), (0, 1), (1, -1), (0, 1), (1, -1)] {
-            let (mut point, label) = pair.ends[end].clone();
-            add_multiple(&mut point, &Int::from(sign * self.rng.random_range(1..SHORT)), across);
-            if pair.room.contains(self.known, &point) && self.ask(&point)? != label {
-                return Ok(true);
+        'side: for ((start, label), sign) in pair.ends.iter().zip([1, -1]) {
+            for _ in 0..5 {
+                let mut point = start.clone();
+                add_multiple(&mut point, &Int::from(sign * self.rng.random_range(1..SHORT)), across);
+                if pair.room.contains(self.known, &point) && self.ask(&point)? != *label {
+                    continue 'side;
+                }
             }
+            return Ok(false);
         }
-        Ok(false)
+        Ok(true)
     }
 
     /// Whether the pair keeps its labels under `count` multiples of the step, all one way or all the other.
@@ -252,15 +262,18 @@ fn step(dimension: usize, entries: &[(usize, i64)]) -> Vec<Int> {
     step
 }
 
-/// The number that divides strikingly many of the latest gaps, if there is one.
-fn common_spacing(gaps: &[Int]) -> Option<Int> {
-    let gaps: Vec<&Int> = gaps.iter().rev().filter(|gap| **gap > Int::ONE).take(16).collect();
-    let divisors: Vec<Int> = (0..gaps.len()).flat_map(|i| (0..i).map(move |j| (i, j))).map(|(i, j)| gaps[i].gcd(gaps[j])).collect();
+/// A few numbers that divide strikingly many of the latest gaps, the most striking first.
+fn common_spacings(gaps: &[Int]) -> Vec<Int> {
+    let gaps: Vec<&Int> = gaps.iter().rev().filter(|gap| **gap > Int::ONE).take(RECALLED).collect();
+    let mut divisors: Vec<Int> = (0..gaps.len()).flat_map(|i| (0..i).map(move |j| (i, j))).map(|(i, j)| gaps[i].gcd(gaps[j])).collect();
     let chances = (divisors.len() as f64).log2();
     let evidence = |divisor: &Int| {
         let multiples = gaps.iter().filter(|gap| gap.rem_euclid(divisor).is_zero()).count();
         (multiples - 1) as f64 * divisor.to_f64().log2() - chances
     };
-    let scored = divisors.iter().map(|divisor| (evidence(divisor), divisor));
-    scored.filter(|(bits, _)| *bits >= STRIKING).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, divisor)| divisor.clone())
+    divisors.retain(|divisor| evidence(divisor) >= STRIKING);
+    divisors.sort_by_cached_key(|divisor| (Reverse(evidence(divisor).to_bits()), divisor.clone()));
+    divisors.dedup();
+    divisors.truncate(1 + gaps.len() / 3);
+    divisors
 }

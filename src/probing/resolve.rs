@@ -3,6 +3,8 @@
 use rand::prelude::*;
 
 use super::atom::{Atom, Proving, threshold};
+use super::crossing::Crossing;
+use crate::exact::Int;
 use super::facet::roundest;
 use super::lab::Lab;
 use super::room::Room;
@@ -13,11 +15,11 @@ const ATTEMPTS: usize = 4;
 /// The best distance for a pair to bisect, as a share of the box.
 const CLOSE: f64 = 1.0 / 32.0;
 
-/// How a point to bisect from was found.
-enum Start {
+/// Where the search for an atom starts, once it is clear of a corner.
+pub enum Start {
+    /// At this record, from which to bisect.
     Deep(usize),
-    /// In a slab: the other label is a few steps away.
-    Thin(usize),
+    Crossed(Crossing),
 }
 
 impl Lab<'_> {
@@ -45,29 +47,8 @@ impl Lab<'_> {
             return self.split_by_force(oldest, usual);
         }
         let room = Room::cell(self.known, surprise);
-        let [mut odd, mut plain] = [!expected, expected].map(|label| self.deep_records(&room, cell, label));
-        let mut thin = false;
-        if attempt == 3 {
-            // Twice it has not worked, so the points may not be as deep as they seemed.
-            odd.clear();
-        }
-        for (deep, shallow) in [(&mut odd, surprise), (&mut plain, usual)] {
-            if deep.is_empty() {
-                let Some(start) = self.leave_corner(shallow, attempt > 1)? else { return Ok(()) };
-                thin |= matches!(start, Start::Thin(_));
-                let (Start::Deep(record) | Start::Thin(record)) = start;
-                deep.push(record);
-            }
-        }
-        // Deepening may have asked about nearer points of the other label.
-        let signs = &self.known.records[surprise].signs;
-        let fresh = (cell[cell.len() - 1] + 1..self.known.records.len())
-            .filter(|&index| self.known.records[index].signs == *signs);
-        plain.extend(self.deep_records(&room, &fresh.collect::<Vec<_>>(), expected));
-        let (inside, outside) = self.starting_pair(&odd, &plain, attempt, thin);
-        let point = |record: usize| self.known.records[record].point.clone();
-        let mut crossing = self.bisect(&room, point(inside), point(outside))?;
-        crossing.thin = thin || self.is_in_slab(&crossing);
+        let Some(mut crossing) = self.cross(&room, cell, [surprise, usual], attempt)? else { return Ok(()) };
+        crossing.thin |= self.is_in_slab(&crossing);
         crossing.span = if crossing.thin { CLOSE } else { crossing.span } / if attempt == ATTEMPTS { 256.0 } else { 1.0 };
         let suspicious = self.known.setbacks.are_due();
         if self.find_short_period(&crossing, suspicious)? {
@@ -79,6 +60,59 @@ impl Lab<'_> {
             self.known.setbacks.count += 1;
         }
         Ok(())
+    }
+
+    /// A crossing between the labels of two records of a cell, or `None` if the atoms changed on the way.
+    fn cross(&mut self, room: &Room, cell: &[usize], ends: [usize; 2], attempt: usize) -> Watched<Option<Crossing>> {
+        let labels = ends.map(|end| self.known.records[end].label);
+        let [mut odd, mut plain] = labels.map(|label| self.deep_records(room, cell, label));
+        if attempt == 3 {
+            // Twice it has not worked, so the points may not be as deep as they seemed.
+            odd.clear();
+        }
+        for (deep, shallow) in [&mut odd, &mut plain].into_iter().zip(ends).filter(|(deep, _)| deep.is_empty()) {
+            match self.leave_corner(shallow, attempt > 1)? {
+                Some(Start::Deep(record)) => deep.push(record),
+                Some(Start::Crossed(crossing)) if shallow == ends[0] => return Ok(Some(crossing)),
+                Some(Start::Crossed(crossing)) => deep.push(self.visit(&crossing.inside)?),
+                None => return Ok(None),
+            }
+        }
+        if let Some(crossing) = self.follow_leads(room, cell, &odd)? {
+            return Ok(Some(crossing));
+        }
+        // Nearer points of the other label may have been asked about since.
+        let signs = &self.known.records[ends[0]].signs;
+        let fresh = (cell[cell.len() - 1] + 1..self.known.records.len()).filter(|&index| self.known.records[index].signs == *signs);
+        plain.extend(self.deep_records(room, &fresh.collect::<Vec<_>>(), labels[1]));
+        let (inside, outside) = self.starting_pair(&odd, &plain, attempt);
+        let point = |record: usize| self.known.records[record].point.clone();
+        self.bisect(room, point(inside), point(outside)).map(Some)
+    }
+
+    /// A told point often sits right on a threshold, which two probes can show in place of a bisection.
+    fn follow_leads(&mut self, room: &Room, cell: &[usize], deep: &[usize]) -> Watched<Option<Crossing>> {
+        super::phase("leads"); //DEBUG
+        let records = &self.known.records;
+        let fresh = |&index: &usize| records[index].label == records[deep[0]].label && !records[index].leads.is_empty();
+        let Some(told) = cell.iter().copied().rfind(fresh).filter(|_| self.habits().1 >= 0.25) else { return Ok(None) };
+        let (corner, label) = (records[told].point.clone(), records[told].label);
+        let clearance = |&&index: &&usize| {
+            let offsets = records[index].position.iter().zip(&records[told].position).map(|(a, b)| (a - b).abs());
+            (offsets.clone().fold(1.0, f64::min) - offsets.fold(0.0, f64::max).powi(2)).max(0.0).to_bits()
+        };
+        let start = records[*deep.iter().max_by_key(clearance).unwrap_or(&deep[0])].point.clone();
+        while let Some(axis) = self.known.records[told].leads.pop() {
+            let (mut inside, mut outside) = (start.clone(), start.clone());
+            inside[axis] = corner[axis].clone();
+            outside[axis] = &corner[axis] + (&corner[axis] - &start[axis]).clamp(-Int::ONE, Int::ONE);
+            let usable = inside != outside && [&inside, &outside].iter().all(|point| room.contains(self.known, point));
+            if usable && self.ask(&outside)? != label && self.ask(&inside)? == label {
+                let span = self.known.arena.distance(&start, &corner).max(self.known.feature_size());
+                return Ok(Some(Crossing { inside, outside, span, thin: false, trail: Vec::new() }));
+            }
+        }
+        Ok(None)
     }
 
     /// The records with this label that are unlikely to sit in a corner or a sliver.
@@ -104,25 +138,25 @@ impl Lab<'_> {
                 return Ok(None);
             }
         }
-        Ok(self.isolate(record, again)?.map(|(record, thin)| if thin { Start::Thin(record) } else { Start::Deep(record) }))
+        self.isolate(record, again)
     }
 
     /// The nearest pair at first, since it is the cheapest to bisect; after a failure, any pair.
-    fn starting_pair(&mut self, inside: &[usize], outside: &[usize], attempt: usize, thin: bool) -> (usize, usize) {
+    fn starting_pair(&mut self, inside: &[usize], outside: &[usize], attempt: usize) -> (usize, usize) {
         let records = &self.known.records;
         let pairs = inside.iter().flat_map(|&a| outside.iter().map(move |&b| (a, b)));
         let cost = |&(a, b): &(usize, usize)| {
             let squares = records[a].position.iter().zip(&records[b].position).map(|(x, y)| (x - y) * (x - y));
             let distance = squares.sum::<f64>().sqrt();
             // Points that are very close were probes of one crossing, which may have been a corner.
-            if thin { distance } else { (distance / CLOSE).ln().abs() }.to_bits()
+            (distance / super::tune("CL", CLOSE)).ln().abs().to_bits()
         };
-        let chosen = if attempt == 1 || thin { pairs.min_by_key(cost) } else { pairs.choose(self.rng) };
+        let chosen = if attempt == 1 { pairs.min_by_key(cost) } else { pairs.choose(self.rng) };
         chosen.expect("a record of each label")
     }
 
     /// Whether the crossing leaves a thin slab, of which a plane just behind it is the other wall.
-    fn is_in_slab(&self, crossing: &super::crossing::Crossing) -> bool {
+    fn is_in_slab(&self, crossing: &Crossing) -> bool {
         let behind = |atom: &Atom| {
             let [inside, outside] = [&crossing.inside, &crossing.outside].map(|point| atom.halfspace.level(point).to_f64().abs());
             let slope = atom.halfspace.normal.iter().map(|c| c.to_f64().abs()).fold(0.0, f64::max);

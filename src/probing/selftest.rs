@@ -43,9 +43,9 @@ impl Lab<'_> {
         let (known, first) = (&*self.known, self.known.records.len());
         let (dimension, leaves) = (known.arena.dimension() as f64, known.formula.leaves() as f64);
         let repeats = leaves - known.atoms.len() as f64;
-        let mut corners = (thoroughness * (dimension + 1.5 * leaves)) as usize;
+        let mut corners = (thoroughness * (super::tune("CD", 1.0) * dimension + super::tune("CV", 1.5) * leaves)) as usize;
         let mut scattered = (thoroughness
-            * if leaves == 0.0 { 20.0 } else { super::tune("B", 5.0) + 3.0 * repeats })
+            * if leaves == 0.0 { super::tune("Z", 20.0) } else { super::tune("B", 5.0) + super::tune("R", 3.0) * repeats })
             as usize;
         let (mut terms, mut turn) = (terms(known), 0);
         while corners + scattered > 0 {

@@ -155,8 +155,8 @@ impl Lab<'_> {
     /// A point of the room near the anchor, in its slice and in the extra bands, with this value of the normal.
     pub fn at_level(&self, room: &Room, extra: &[super::room::Band], normal: &[Int], level: &Int, anchor: &[Int]) -> Watched<Option<Point>> {
         let bands = [&room.bands, extra, &[super::room::Band::between(normal, level.clone(), level.clone())]].concat();
-        let (arena, widest) = (&self.known.arena, self.known.arena.widths.iter().copied().fold(1.0, f64::max));
-        let mut radii: Vec<f64> = arena.wide_radii(1.0).iter().map(|width| if *width > 0.0 { (width / widest).powf(0.5) } else { 0.0 }).collect();
+        let narrowest = self.known.arena.wide_radii(1.0).into_iter().filter(|&width| width > 0.0).fold(f64::MAX, f64::min);
+        let mut radii = self.known.arena.wide_radii(narrowest.recip());
         if normal.iter().zip(&radii).any(|(c, radius)| !c.is_zero() && *radius == 0.0) {
             radii.fill(1.0);
         }

@@ -12,7 +12,9 @@ use rustc_hash::FxHashSet;
 use super::arena::{moved, units_between};
 use super::cloud::Cloud;
 use super::atom::{Atom, Proving, padded};
+use super::crossing::Crossing;
 use super::lab::Lab;
+use super::resolve::Start;
 use super::room::{Band, Room};
 use crate::exact::Int;
 use crate::exact::lattice::{orthogonal, reduce_under};
@@ -51,15 +53,21 @@ impl Cluster {
         self.points.iter().map(|point| units_between(point, &self.points[0])).fold(1.0, f64::max)
     }
 
+    /// The way from the first point into the others.
+    fn outwards(&self) -> Vec<Int> {
+        self.differences().iter().fold(vec![Int::ZERO; self.points[0].len()], |total, step| sum(&total, step))
+    }
+
     fn differences(&self) -> Vec<Vec<Int>> {
         self.points[1..].iter().map(|point| difference(point, &self.points[0])).collect()
     }
 }
 
 impl Lab<'_> {
-    /// Adopts the walls of the thin set that holds a record, or else returns a record well inside it,
-    /// and whether that is in a slab. Unless it is `dogged`, it leaves slabs of a few units to halving.
-    pub fn isolate(&mut self, record: usize, dogged: bool) -> Watched<Option<(usize, bool)>> {
+    /// Adopts the walls of the thin set that holds a record, or else returns where to go on from.
+    ///
+    /// Unless it is `dogged`, it leaves slabs of a few units to halving.
+    pub fn isolate(&mut self, record: usize, dogged: bool) -> Watched<Option<Start>> {
         if self.merge(record)? {
             return Ok(None);
         }
@@ -75,11 +83,31 @@ impl Lab<'_> {
             return Ok(None);
         }
         if straight {
-            let total = cluster.differences().into_iter().fold(vec![Int::ZERO; cluster.points[0].len()], |total, step| sum(&total, &step));
-            let middle = moved(&cluster.points[0], total.iter().map(|x| x.to_f64()));
+            let middle = sum(&cluster.points[0], &cluster.outwards());
             self.joins(&mut cluster, middle)?;
         }
-        Ok(Some((self.visit(&cluster.points[cluster.points.len() - 1])?, !straight)))
+        if !straight && let Some(crossing) = self.through_wall(&cluster)? {
+            return Ok(Some(Start::Crossed(crossing)));
+        }
+        Ok(Some(Start::Deep(self.visit(&cluster.points[cluster.points.len() - 1])?)))
+    }
+
+    /// A crossing of the flattest side of the cluster, as far from its first point as any.
+    fn through_wall(&mut self, cluster: &Cluster) -> Watched<Option<Crossing>> {
+        let (outwards, start) = (cluster.outwards(), &cluster.points[0]);
+        let deepest = cluster.points.iter().max_by_key(|point| dot(&outwards, point)).unwrap_or(start);
+        let normals = self.flat_normals(cluster)?;
+        let Some((_, normal)) = normals.get(cluster.room.slabs().count()) else { return Ok(None) };
+        let cloud = Cloud::within(&cluster.room.bands, &vec![1.0; start.len()], self.watch)?;
+        let way = if dot(normal, &outwards).is_negative() { -1.0 } else { 1.0 } / dot(normal, normal).to_f64().sqrt();
+        for length in [2.0, 6.0, 20.0, 100.0] {
+            let point = cloud.snap(moved(deepest, normal.iter().map(|c| c.to_f64() * way * length)), |_| 0.0);
+            if cluster.room.contains(self.known, &point) && self.ask(&point)? != cluster.label {
+                let crossing = self.bisect(&cluster.room, deepest.clone(), point)?;
+                return Ok(Some(Crossing { thin: true, ..crossing }));
+            }
+        }
+        Ok(None)
     }
 
     /// The point's record, if it is in the cluster's room and has its label. It joins the cluster.

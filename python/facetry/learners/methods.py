@@ -8,15 +8,18 @@ from facetry.learners.composition import alone, composed
 from facetry.learners.conjecturing import Conjecturing
 from facetry.learners.engine import Ask, Engine, NoShortRule, Setting
 from facetry.rules import Shape
+from facetry.space import Category
 
 
 class Probing:
     """Finds each boundary with the oracle."""
 
     def __init__(self, setting: Setting) -> None:
+        variables = list(setting.space.variables)
+        categories = [index for index, variable in enumerate(variables) if isinstance(variable, Category)]
         try:
             self._prober = _core.Prober(
-                setting.space.bounds, setting.degree, setting.seed, setting.alone, setting.workers
+                setting.space.bounds, setting.degree, setting.seed, setting.alone, setting.workers, categories, setting.moduli
             )
         except ValueError as error:
             raise InputError(str(error)) from None

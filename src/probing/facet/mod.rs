@@ -27,6 +27,8 @@ use crate::watch::Watched;
 const CONVINCED: f64 = 6.0;
 /// The radius that reaches a point's neighbours.
 const NEIGHBOURS: f64 = 0.7;
+/// Axes whose widths are within this factor count as alike.
+const ALIKE: f64 = 2.0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Trust {
@@ -95,7 +97,11 @@ impl<'a> Facet<'a> {
             return Ok(facet.guess(&normal).map(|guess| facet.found(&guess, reach, true)));
         }
         if facet.chart.lift.is_linear() {
-            for (point, inside) in support.hints {
+            let in_support = |point: &Point| {
+                (0..point.len()).all(|axis| free[axis] || point[axis] == crossing.inside[axis])
+            };
+            let trail = crossing.trail.iter().rev().take(tune("TR", 5.0) as usize).filter(|(point, _)| in_support(point)).cloned();
+            for (point, inside) in trail.chain(support.hints) {
                 facet.examples.push(facet.example(&point, inside, Trust::Hint));
             }
         }
@@ -137,8 +143,13 @@ impl<'a> Facet<'a> {
     fn restart(&mut self, lab: &Lab) -> Watched<()> {
         let monomials = self.chart.lift.monomials();
         // A curve is expected to bend over the facet's whole extent, not within a few units.
-        let weight = |monomial: &Vec<usize>| (self.extent / 2.0).powi(monomial.len() as i32 - 1);
-        let weights: Vec<f64> = [1.0].into_iter().chain(monomials.iter().map(weight)).collect();
+        // And each variable is expected to matter as much as another over its whole range.
+        let share = |axis: usize| if self.aspect[axis] > 0.0 { (ALIKE * self.aspect[axis]).min(1.0) } else { 1.0 };
+        let weight = |monomial: &Vec<usize>| {
+            (self.extent / 2.0).powi(monomial.len() as i32 - 1) * monomial.iter().map(|&axis| share(axis)).product::<f64>()
+        };
+        let crossed = (0..self.across.len()).filter(|&axis| !self.across[axis].is_zero());
+        let weights: Vec<f64> = [crossed.map(share).fold(1.0, f64::min)].into_iter().chain(monomials.iter().map(weight)).collect();
         let used = |&column: &usize| {
             column == 0 || monomials[column - 1].iter().all(|&axis| self.aspect[axis] > 0.0)
         };

@@ -76,7 +76,7 @@ impl Lab<'_> {
     }
 
     /// Among the atoms so far, the share of further variables that they use, and the share with just one.
-    fn habits(&self) -> (f64, f64) {
+    pub fn habits(&self) -> (f64, f64) {
         let (dimension, lift) = (self.known.arena.dimension(), &self.known.lift);
         let variables = |atom: &Atom| (0..dimension).filter(|&axis| atom.axes(lift).any(|used| used == axis)).count() as f64;
         let counts: Vec<f64> = self.known.atoms.iter().map(variables).collect();
@@ -89,7 +89,10 @@ impl Lab<'_> {
 
     fn slide(&mut self, room: &Room, crossing: &Crossing, axis: usize) -> Option<f64> {
         let (width, stride) = (self.known.arena.widths[axis], room.stride(axis).to_f64());
-        let full = (width * crossing.span * SLIDE).max(SHORTEST_SLIDE.min(width * crossing.span.min(0.25)));
+        // A step across a narrow axis may be worth a long way along this one.
+        let crossed = (0..crossing.inside.len()).filter(|&other| crossing.inside[other] != crossing.outside[other]);
+        let narrowest = crossed.map(|other| self.known.arena.widths[other]).fold(width, f64::min);
+        let full = width * (crossing.span * SLIDE).max((SHORTEST_SLIDE / narrowest).min(crossing.span.min(0.25)));
         let mut length = full * self.rng.random_range(0.7..1.4) * if self.rng.random() { 1.0 } else { -1.0 };
         loop {
             let fits = |&length: &f64| {
