@@ -22,13 +22,33 @@ CASES = {
     "pension": (PERSON, "age >= 67 or (age >= 60 and not employed and income < 3000000)", 4),
     "allowance": (PERSON, "income - 350000*children < 2100000 and age < 65", 2),
     "score": (PERSON, "3*income - 2*debt + 50000*age + 2000000*employed - 400001*children >= 9000000", 1),
-    "regions": (PERSON, "region in ('north', 'east') and income >= 4000000 or region == 'abroad' and debt < 2500000", 5),
-    "regional-limits": (PERSON, "income >= (6000000 if region == 'south' else 2000000 if region == 'west' else 4500000)", 5),
+    "regions": (
+        PERSON,
+        "region in ('north', 'east') and income >= 4000000 or region == 'abroad' and debt < 2500000",
+        5,
+    ),
+    "regional-limits": (
+        PERSON,
+        "income >= (6000000 if region == 'south' else 2000000 if region == 'west' else 4500000)",
+        5,
+    ),
     "family": (PERSON, "children >= 3 and income < 5000000 or children == 0 and age > 70", 4),
     "age-weighted": ({"age": AGE, "income": MONEY}, "90000*age + income >= 9000000 and age <= 85", 2),
-    "uneven": ({"a": (0, 30), "b": (-1000, 1000), "c": (0, 10**12)}, "10**10*a - 10**8*b + c >= 6*10**11 and 40*a + b <= 1300", 2),
-    "household": ({"adults": (1, 6), "children": (0, 8), "rent": (0, 5000)}, "2*adults + children >= 9 and rent > 1200", 2),
-    "flags": ({**dict.fromkeys("abcde", bool), "x": (0, 10**6)}, "(a and b or c and not d) and x > 250000 or e and x < 1000", 7),
+    "uneven": (
+        {"a": (0, 30), "b": (-1000, 1000), "c": (0, 10**12)},
+        "10**10*a - 10**8*b + c >= 6*10**11 and 40*a + b <= 1300",
+        2,
+    ),
+    "household": (
+        {"adults": (1, 6), "children": (0, 8), "rent": (0, 5000)},
+        "2*adults + children >= 9 and rent > 1200",
+        2,
+    ),
+    "flags": (
+        {**dict.fromkeys("abcde", bool), "x": (0, 10**6)},
+        "(a and b or c and not d) and x > 250000 or e and x < 1000",
+        7,
+    ),
     "only-flags": (dict.fromkeys("abcdefgh", bool), "a and (b or c) or d != e", 5),
     "leap-year": ({"year": (1, 10**6)}, "year % 4 == 0 and (year % 100 != 0 or year % 400 == 0)", 3),
     "even-sum": (PAIR, "(x + y) % 2 == 1", 1),
@@ -106,8 +126,13 @@ def teacher(name):
             if status == z3.unknown:
                 raise ft.Undecided(solver.reason_unknown())
             return None
-        values = [solver.model().eval(variable, model_completion=True).py_value() for variable in variables.values()]
-        point = [REGIONS[value] if kind is REGIONS else value for value, kind in zip(values, space.values(), strict=True)]
+        values = [
+            solver.model().eval(variable, model_completion=True).py_value() for variable in variables.values()
+        ]
+        point = [
+            REGIONS[value] if kind is REGIONS else value
+            for value, kind in zip(values, space.values(), strict=True)
+        ]
         return tuple(point), oracle(name)(*point)
 
     return check

@@ -77,6 +77,8 @@ class Prober:
         seed: int,
         alone: bool,
         workers: int = 1,
+        categories: Sequence[int] = ...,
+        moduli: Sequence[int] = ...,
     ) -> Prober: ...
     def tell(self, point: Sequence[int], label: bool) -> None: ...
     def propose(

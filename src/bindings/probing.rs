@@ -21,7 +21,15 @@ pub struct Prober(probing::Prober);
 impl Prober {
     #[new]
     #[pyo3(signature = (bounds, degree, seed, alone, workers=1, categories=Vec::new(), moduli=Vec::new()))]
-    fn new(bounds: Bounds, degree: usize, seed: u64, alone: bool, workers: usize, categories: Vec<usize>, moduli: Vec<Int>) -> PyResult<Self> {
+    fn new(
+        bounds: Bounds,
+        degree: usize,
+        seed: u64,
+        alone: bool,
+        workers: usize,
+        categories: Vec<usize>,
+        moduli: Vec<Int>,
+    ) -> PyResult<Self> {
         let lift = Lift::new(bounds.0.len(), degree)?;
         Ok(Self(probing::Prober::new(bounds, lift, Setting { seed, alone, workers, categories, moduli })))
     }

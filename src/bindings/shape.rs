@@ -34,8 +34,12 @@ impl<'py> IntoPyObject<'py> for Comparison {
     fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
         let relation = if self.equation { "==" } else { ">=" };
         if let Some(modulus) = self.modulus {
-            let form = PyTuple::new(py, self.terms.into_iter().map(|(coefficient, monomial)| (coefficient, monomial[0])))?;
-            let remainder = py.import("facetry.rules.terms")?.call_method1("Division", ("%", form, 0, modulus))?;
+            let form = PyTuple::new(
+                py,
+                self.terms.into_iter().map(|(coefficient, monomial)| (coefficient, monomial[0])),
+            )?;
+            let remainder =
+                py.import("facetry.rules.terms")?.call_method1("Division", ("%", form, 0, modulus))?;
             return ([(1, (remainder,))], relation, self.bound).into_pyobject(py);
         }
         let terms = self

@@ -125,9 +125,14 @@ impl Learner {
 
     /// A shape that agrees with every example, or `None` if that takes more than [`MAX_ATOMS`] atoms.
     pub fn propose(&mut self, watch: &Watch) -> Watched<Option<Shape>> {
+        self.propose_within(MAX_ATOMS, watch)
+    }
+
+    /// The same, with a limit of one's own.
+    pub fn propose_within(&mut self, atoms: usize, watch: &Watch) -> Watched<Option<Shape>> {
         loop {
             watch.poll()?;
-            if self.search.best.atoms.len() > MAX_ATOMS {
+            if self.search.best.atoms.len() > atoms {
                 return Ok(None);
             }
             if self.stale {

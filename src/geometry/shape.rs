@@ -34,6 +34,16 @@ impl Comparison {
         let terms = terms.filter(|(coefficient, _)| !coefficient.is_zero()).collect();
         Self { terms, modulus: None, equation, bound: halfspace.bound.clone() }
     }
+
+    fn holds(&self, point: &[Int]) -> bool {
+        let product =
+            |(c, monomial): &(Int, Monomial)| monomial.iter().fold(c.clone(), |c, &axis| c * &point[axis]);
+        let mut value: Int = self.terms.iter().map(product).sum();
+        if let Some(modulus) = &self.modulus {
+            value = value.rem_euclid(modulus);
+        }
+        if self.equation { value == self.bound } else { value >= self.bound }
+    }
 }
 
 impl Shape {
@@ -43,6 +53,11 @@ impl Shape {
             let (halfspace, equation) = atom(index);
             Comparison::new(lift, halfspace, equation)
         })
+    }
+
+    /// Whether it is true at a point.
+    pub fn holds(&self, point: &[Int]) -> bool {
+        self.formula.holds(&self.atoms.iter().map(|atom| atom.holds(point)).collect())
     }
 
     fn over(formula: &Formula, atom: impl Fn(usize) -> Comparison) -> Self {
@@ -56,7 +71,12 @@ impl Shape {
     /// A shape that fits `table` as `formula` does, with equations where they make it shorter.
     ///
     /// The table has a column for each atom.
-    pub fn with_equations(mut atoms: Vec<Comparison>, formula: &Formula, table: &Table, watch: &Watch) -> Watched<Self> {
+    pub fn with_equations(
+        mut atoms: Vec<Comparison>,
+        formula: &Formula,
+        table: &Table,
+        watch: &Watch,
+    ) -> Watched<Self> {
         let (mut wider, given) = (table.clone(), atoms.len());
         for i in 0..given {
             let next = Comparison { bound: &atoms[i].bound + Int::ONE, ..atoms[i].clone() };

@@ -106,7 +106,10 @@ impl Atom {
 
 /// `x[axis] >= bound`.
 pub fn threshold(lift: &Lift, axis: usize, bound: Int) -> Halfspace {
-    Halfspace { normal: (0..lift.monomials().len()).map(|other| Int::from(i64::from(other == axis))).collect(), bound }
+    Halfspace {
+        normal: (0..lift.monomials().len()).map(|other| Int::from(i64::from(other == axis))).collect(),
+        bound,
+    }
 }
 
 /// The halfspace with a linear normal, and zeros for the higher monomials.

@@ -63,7 +63,8 @@ impl<'a> Cloud<'a> {
         }
         let place = |step: &[Int], image: &mut [f64]| {
             let (step, mut turns) = (&step[..dimension], step[dimension..].iter());
-            let along = step.iter().zip(radii).map(|(x, radius)| if x.is_zero() { 0.0 } else { x.to_f64() / radius });
+            let along =
+                step.iter().zip(radii).map(|(x, radius)| if x.is_zero() { 0.0 } else { x.to_f64() / radius });
             let across = bands.iter().map(|band| {
                 let periods = band.modulus.as_ref().and_then(|modulus| Some(modulus * turns.next()?));
                 (dot(&band.normal, step) - periods.unwrap_or_default()).to_f64() / tolerance(band)

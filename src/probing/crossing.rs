@@ -22,7 +22,7 @@ pub struct Crossing {
 }
 
 /// The grid point `part / parts` of the way. Remainders carry over, so single steps are shared out too.
-fn between(from: &[Int], to: &[Int], part: usize, parts: usize) -> Point {
+pub fn between(from: &[Int], to: &[Int], part: usize, parts: usize) -> Point {
     let (part, parts, mut carry) = (Int::from(part as i64), Int::from(parts as i64), Int::ZERO);
     let coordinate = |(x, y): (&Int, &Int)| {
         let way = (y - x).abs() * &part + &carry;
@@ -43,7 +43,9 @@ impl Lab<'_> {
         // One answer tells whether the label changes within a slice or between two.
         let kinds = self.known.arena.kinds.clone();
         let mixed = |wide: &Point, rest: &Point| -> Point {
-            (0..kinds.len()).map(|axis| if kinds[axis] == Axis::Wide { &wide[axis] } else { &rest[axis] }.clone()).collect()
+            (0..kinds.len())
+                .map(|axis| if kinds[axis] == Axis::Wide { &wide[axis] } else { &rest[axis] }.clone())
+                .collect()
         };
         for point in [mixed(&inside, &outside), mixed(&outside, &inside)] {
             if let Some(inside_label) = room.inside_label(self.known, &point) {
@@ -58,7 +60,13 @@ impl Lab<'_> {
                 stops.extend(self.stop_between(room, &inside, &outside, part)?);
             }
             if stops.is_empty() {
-                return Ok(Crossing { inside, outside, span: apart.max(self.known.feature_size()), thin: false, trail });
+                return Ok(Crossing {
+                    inside,
+                    outside,
+                    span: apart.max(self.known.feature_size()),
+                    thin: false,
+                    trail,
+                });
             }
             self.speculate(stops.iter().map(|(point, _)| &point[..]))?;
             for (point, inside_label) in stops {
@@ -119,7 +127,8 @@ impl Lab<'_> {
             // Most corners are wide, so the radius falls slowly at first.
             let share = 0.1 * (least / 0.1).powf((pair as f64 / (pairs - 1) as f64).powi(3));
             let radii = self.known.arena.wide_radii(share);
-            let radii: Vec<f64> = radii.into_iter().map(|radius| if radius > 0.0 { radius.max(0.5) } else { 0.0 }).collect();
+            let radii: Vec<f64> =
+                radii.into_iter().map(|radius| if radius > 0.0 { radius.max(0.5) } else { 0.0 }).collect();
             let cloud = Cloud::within(&room.bands, &radii, self.watch)?;
             let mut tries = Vec::new();
             for _ in 0..24 {
@@ -147,8 +156,7 @@ impl Lab<'_> {
     /// Whether the point is so near a wall of its room that a slight error there could explain its label.
     pub fn is_in_doubt(&self, room: &Room, point: &[Int]) -> bool {
         let known = &*self.known;
-        (0..known.atoms.len())
-            .any(|atom| known.in_doubt(atom, point) && !room.is_band_wall(known, atom))
+        (0..known.atoms.len()).any(|atom| known.in_doubt(atom, point) && !room.is_band_wall(known, atom))
     }
 
     /// Walks from a surprise towards the other label, until one cell or one atom holds the change.

@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::arena::{Arena, Axis};
+use super::atom::{Atom, Proving, Test};
 use super::periods::Setbacks;
 use super::thin::Flat;
-use super::atom::{Atom, Proving, Test};
 use crate::exact::Int;
 use crate::geometry::polynomial::{Halfspace, Lift, Point};
 use crate::geometry::shape::{Comparison, Shape};
@@ -43,7 +43,17 @@ pub struct Knowledge {
 impl Knowledge {
     pub fn new(arena: Arena, lift: Lift, moduli: Vec<Int>) -> Self {
         let (index, formula) = (FxHashMap::default(), Formula::Constant(false));
-        Self { lift, arena, records: Vec::new(), index, atoms: Vec::new(), formula, moduli, setbacks: Setbacks::default(), flats: Vec::new() }
+        Self {
+            lift,
+            arena,
+            records: Vec::new(),
+            index,
+            atoms: Vec::new(),
+            formula,
+            moduli,
+            setbacks: Setbacks::default(),
+            flats: Vec::new(),
+        }
     }
 
     pub fn find(&self, point: &[Int]) -> Option<usize> {
@@ -175,6 +185,8 @@ impl Knowledge {
     /// The planes with this one's normal, itself included.
     pub fn parallels(&self, atom: usize) -> impl Iterator<Item = &Atom> {
         let normal = &self.atoms[atom].halfspace.normal;
-        self.atoms.iter().filter(move |other| other.test == Test::AtLeast && other.halfspace.normal == *normal)
+        self.atoms
+            .iter()
+            .filter(move |other| other.test == Test::AtLeast && other.halfspace.normal == *normal)
     }
 }

@@ -6,24 +6,26 @@
 
 mod arena;
 mod atom;
-mod periods;
-mod slices;
 mod cloud;
+mod conjecture;
 mod crossing;
 mod debug; //DEBUG
 mod facet;
 mod knowledge;
 mod lab;
+mod periods;
 mod repair;
 mod resolve;
 mod room;
 mod selftest;
+mod slices;
 mod thin;
 
 use rand::prelude::*;
 
-pub use debug::*; //DEBUG
 use arena::Arena;
+use conjecture::Conjecture;
+pub use debug::*; //DEBUG
 use knowledge::Knowledge;
 use lab::Lab;
 pub use lab::Oracle;
@@ -57,6 +59,7 @@ pub struct Setting {
 /// The probing engine.
 pub struct Prober {
     known: Knowledge,
+    conjecture: Conjecture,
     rng: Random,
     alone: bool,
     workers: usize,
@@ -68,7 +71,13 @@ impl Prober {
         let Setting { seed, alone, workers, categories, mut moduli } = setting;
         moduli.retain(|modulus| *modulus > Int::ONE);
         let known = Knowledge::new(Arena::new(bounds, &categories, !lift.is_linear()), lift, moduli);
-        Self { known, rng: Random::seed_from_u64(seed), alone, workers: workers.clamp(1, 64) }
+        Self {
+            known,
+            conjecture: Conjecture::default(),
+            rng: Random::seed_from_u64(seed),
+            alone,
+            workers: workers.clamp(1, 64),
+        }
     }
 
     /// Adds a labelled point; false if it is out of bounds, or was seen with the other label.
@@ -91,27 +100,23 @@ impl Prober {
             rng: &mut self.rng,
             oracle: &mut *oracle,
             watch,
-            workers: self.workers, alone: self.alone,
+            workers: self.workers,
+            alone: self.alone,
         };
+        let mut walked = false;
         loop {
-            let mut walked = false;
-            while lab.known.surprise(0).is_some() || lab.known.conflict().is_some() {
-                if lab.known.atoms.len() > MAX_ATOMS {
-                    return Ok(None);
-                }
-                if let Some(cell) = lab.known.conflict() {
-                    lab.resolve(&cell)?;
-                    walked = true;
-                    continue;
-                }
-                let formula = lab.known.fitted(Effort::Quick, watch)?;
-                let longer = formula.leaves() > lab.known.atoms.len().max(lab.known.formula.leaves());
-                match lab.known.surprise(0).filter(|_| longer && !walked) {
-                    Some(surprise) => lab.walk(surprise)?,
-                    None => lab.known.settle_on(formula),
-                }
-                walked = true;
+            let limit = lab.known.conjecture_limit();
+            if let Some(shape) = lab.conjecture(&mut self.conjecture, limit)? {
+                return Ok(Some(shape));
             }
+            if lab.known.atoms.len() > MAX_ATOMS {
+                return Ok(None);
+            }
+            if lab.known.surprise(0).is_some() || lab.known.conflict().is_some() {
+                lab.mend(&mut walked)?;
+                continue;
+            }
+            walked = false;
             if lab.self_test(thoroughness)? {
                 continue;
             }

@@ -59,7 +59,8 @@ impl Lab<'_> {
         let ends = [self.visit(&crossing.inside)?, self.visit(&crossing.outside)?];
         let (pair, across) = (self.pair(ends), difference(&crossing.inside, &crossing.outside));
         let Some(axis) = across.iter().position(|x| !x.is_zero()) else { return Ok(false) };
-        let mut periods: Vec<i64> = self.known.moduli.iter().filter_map(Int::to_i64).filter(|&period| period <= SHORT).collect();
+        let mut periods: Vec<i64> =
+            self.known.moduli.iter().filter_map(Int::to_i64).filter(|&period| period <= SHORT).collect();
         if any && (self.known.setbacks.count >= 4 || self.is_busy(&pair, &across)?) {
             periods.extend(2..=SHORT);
         }
@@ -86,7 +87,8 @@ impl Lab<'_> {
         }
         let normal = known.atoms[atom].halfspace.normal[..known.lift.dimension()].to_vec();
         let bounds: Vec<Int> = known.parallels(atom).map(|other| other.halfspace.bound.clone()).collect();
-        let gaps: Vec<Int> = bounds.iter().map(|bound| (bound - &known.atoms[atom].halfspace.bound).abs()).collect();
+        let gaps: Vec<Int> =
+            bounds.iter().map(|bound| (bound - &known.atoms[atom].halfspace.bound).abs()).collect();
         let periods: Vec<Int> = known.moduli.iter().cloned().chain(common_spacings(&gaps)).collect();
         let Some(ends) = (!periods.is_empty()).then(|| self.astride(atom)).flatten() else { return Ok(()) };
         let pair = self.pair(ends);
@@ -95,15 +97,24 @@ impl Lab<'_> {
                 continue;
             }
             for prime in [2, 3, 5, 7, 11, 13].map(Int::from) {
-                while period.rem_euclid(&prime).is_zero() && self.repeats_across(&pair, &normal, &period.div_euclid(&prime))? {
+                while period.rem_euclid(&prime).is_zero()
+                    && self.repeats_across(&pair, &normal, &period.div_euclid(&prime))?
+                {
                     period = period.div_euclid(&prime);
                 }
             }
-            // A divisor that fails the test may do so by exceptions, as leap years do: the formula can choose.
-            for modulus in periods.iter().filter(|other| period.rem_euclid(other).is_zero()).chain([&period]) {
-                for bound in bounds.iter().rev().take(RECALLED).chain([&Int::ONE]) {
-                    self.adopt_remainder(&normal, modulus, bound, &pair.ends[0].0);
-                }
+            let mut edges: Vec<Int> =
+                bounds.iter().rev().take(RECALLED).map(|bound| bound.rem_euclid(&period)).collect();
+            edges.sort();
+            edges.dedup();
+            // Many edges may be those of a divisor with exceptions, as in leap years: the formula can choose.
+            let divisors = periods.iter().filter(|other| period.rem_euclid(other).is_zero());
+            let thin = edges.windows(2).any(|next| &next[1] - &next[0] == Int::ONE);
+            let divisors: Vec<&Int> =
+                divisors.filter(|&other| *other != period && (thin || edges.len() > 2)).collect();
+            edges.extend(divisors.first().map(|_| Int::ONE));
+            for modulus in divisors.into_iter().chain([&period]) {
+                edges.iter().for_each(|edge| self.adopt_remainder(&normal, modulus, edge, &pair.ends[0].0));
             }
             break;
         }
@@ -122,12 +133,17 @@ impl Lab<'_> {
     fn astride(&self, atom: usize) -> Option<[usize; 2]> {
         let (known, records) = (&*self.known, &self.known.records);
         let mut near: Vec<usize> = (0..records.len()).collect();
-        near.sort_by_cached_key(|&index| (known.atoms[atom].halfspace.level(&records[index].point) * Int::from(2) + Int::ONE).abs());
+        near.sort_by_cached_key(|&index| {
+            (known.atoms[atom].halfspace.level(&records[index].point) * Int::from(2) + Int::ONE).abs()
+        });
         near.truncate(24);
         let fits = |&[a, b]: &[usize; 2]| {
             let differs = |other: usize| records[a].signs.get(other) != records[b].signs.get(other);
             let periodic = |&other: &usize| known.atoms[other].modulus().is_some();
-            records[a].label && !records[b].label && differs(atom) && !(0..known.atoms.len()).filter(periodic).any(differs)
+            records[a].label
+                && !records[b].label
+                && differs(atom)
+                && !(0..known.atoms.len()).filter(periodic).any(differs)
         };
         let pairs = near.iter().flat_map(|&a| near.iter().map(move |&b| [a, b])).filter(fits);
         pairs.min_by_key(|&[a, b]| units_between(&records[a].point, &records[b].point).to_bits())
@@ -191,7 +207,11 @@ impl Lab<'_> {
             let coefficients = (0..period).map(|rank| if rank % 2 == 1 { (rank + 1) / 2 } else { -rank / 2 });
             let mut found = None;
             for c in coefficients.take(if width < 16.0 { 3 } else { SHORT as usize }) {
-                if self.repeats(pair, &step(dimension, &[(other, 1), (axis, -c)]), if width < 16.0 { 1 } else { 3 })? {
+                if self.repeats(
+                    pair,
+                    &step(dimension, &[(other, 1), (axis, -c)]),
+                    if width < 16.0 { 1 } else { 3 },
+                )? {
                     found = Some(c);
                     break;
                 }
@@ -211,7 +231,11 @@ impl Lab<'_> {
         let mut cycle: Vec<(i64, bool)> = Vec::new();
         for offset in 0..period {
             let at = |offset: i64| crate::exact::vector::sum(origin, &step(origin.len(), &[(axis, offset)]));
-            if let Some(point) = [offset, offset - period].map(at).into_iter().find(|point| pair.room.contains(self.known, point)) {
+            if let Some(point) = [offset, offset - period]
+                .map(at)
+                .into_iter()
+                .find(|point| pair.room.contains(self.known, point))
+            {
                 let remainder = dot(&exact(normal), &point).rem_euclid(&modulus).to_i64().unwrap_or_default();
                 cycle.push((remainder, self.ask(&point)?));
             }
@@ -219,13 +243,19 @@ impl Lab<'_> {
         let rare = 2 * cycle.iter().filter(|(_, label)| *label).count() <= cycle.len();
         // Any multiplier that is prime to the period gives the same classes, in another order.
         let edges = |factor: i64| {
-            let mut order: Vec<(i64, bool)> = cycle.iter().map(|&(r, label)| (r * factor % period, label)).collect();
+            let mut order: Vec<(i64, bool)> =
+                cycle.iter().map(|&(r, label)| (r * factor % period, label)).collect();
             order.sort_unstable();
             let changes = order.windows(2).filter(|next| next[0].1 != next[1].1);
-            changes.map(|next| if next[0].1 == rare { next[0].0 + 1 } else { next[1].0 }).collect::<Vec<i64>>()
+            changes
+                .map(|next| if next[0].1 == rare { next[0].0 + 1 } else { next[1].0 })
+                .collect::<Vec<i64>>()
         };
         let scaled = |factor: i64| -> Vec<i64> {
-            normal.iter().map(|c| (c * factor + (period - 1) / 2).rem_euclid(period) - (period - 1) / 2).collect()
+            normal
+                .iter()
+                .map(|c| (c * factor + (period - 1) / 2).rem_euclid(period) - (period - 1) / 2)
+                .collect()
         };
         let score = |&factor: &i64| {
             let normal = scaled(factor);
@@ -250,7 +280,11 @@ impl Lab<'_> {
         }
         let halfspace = padded(&self.known.lift, normal, bound.rem_euclid(modulus));
         if !halfspace.bound.is_zero() {
-            self.known.adopt(Atom { halfspace, test: Test::Remainder(modulus.clone()), proving: Proving::exact(origin) });
+            self.known.adopt(Atom {
+                halfspace,
+                test: Test::Remainder(modulus.clone()),
+                proving: Proving::exact(origin),
+            });
         }
     }
 }
@@ -265,7 +299,10 @@ fn step(dimension: usize, entries: &[(usize, i64)]) -> Vec<Int> {
 /// A few numbers that divide strikingly many of the latest gaps, the most striking first.
 fn common_spacings(gaps: &[Int]) -> Vec<Int> {
     let gaps: Vec<&Int> = gaps.iter().rev().filter(|gap| **gap > Int::ONE).take(RECALLED).collect();
-    let mut divisors: Vec<Int> = (0..gaps.len()).flat_map(|i| (0..i).map(move |j| (i, j))).map(|(i, j)| gaps[i].gcd(gaps[j])).collect();
+    let mut divisors: Vec<Int> = (0..gaps.len())
+        .flat_map(|i| (0..i).map(move |j| (i, j)))
+        .map(|(i, j)| gaps[i].gcd(gaps[j]))
+        .collect();
     let chances = (divisors.len() as f64).log2();
     let evidence = |divisor: &Int| {
         let multiples = gaps.iter().filter(|gap| gap.rem_euclid(divisor).is_zero()).count();

@@ -19,10 +19,8 @@ impl Lab<'_> {
             return Vec::new();
         }
         let decides = |&atom: &usize| Room::deciding(known, record, atom).contains(known, point);
-        let mut suspects: Vec<usize> = (0..known.atoms.len())
-            .filter(|&atom| known.in_doubt(atom, point))
-            .filter(decides)
-            .collect();
+        let mut suspects: Vec<usize> =
+            (0..known.atoms.len()).filter(|&atom| known.in_doubt(atom, point)).filter(decides).collect();
         suspects.sort_by_key(|&atom| known.atoms[atom].proving.sure);
         suspects
     }
@@ -79,9 +77,12 @@ impl Lab<'_> {
         let mut crossing =
             if held { self.bisect(&room, partner, start)? } else { self.bisect(&room, start, partner)? };
         crossing.span = 0.125;
-        let (kinds, used) = (&self.known.arena.kinds, self.known.atoms[atom].axes(&self.known.lift).collect::<Vec<_>>());
+        let (kinds, used) =
+            (&self.known.arena.kinds, self.known.atoms[atom].axes(&self.known.lift).collect::<Vec<_>>());
         let moves = |axis: usize| crossing.inside[axis] != crossing.outside[axis];
-        let free: Vec<bool> = (0..kinds.len()).map(|axis| kinds[axis] == Axis::Wide || used.contains(&axis) || moves(axis)).collect();
+        let free: Vec<bool> = (0..kinds.len())
+            .map(|axis| kinds[axis] == Axis::Wide || used.contains(&axis) || moves(axis))
+            .collect();
         let Some((halfspace, proving)) = Facet::recover(self, &room, &crossing, &free, &witnesses)? else {
             return Ok(false);
         };

@@ -4,10 +4,11 @@ use rand::prelude::*;
 
 use super::atom::{Atom, Proving, threshold};
 use super::crossing::Crossing;
-use crate::exact::Int;
 use super::facet::roundest;
 use super::lab::Lab;
 use super::room::Room;
+use crate::exact::Int;
+use crate::logic::Effort;
 use crate::watch::Watched;
 
 /// Searches from one point before its conflict is split by force.
@@ -23,8 +24,23 @@ pub enum Start {
 }
 
 impl Lab<'_> {
+    /// One step towards a formula that fits every record. A surprise is `walked` from once at most.
+    pub fn mend(&mut self, walked: &mut bool) -> Watched<()> {
+        let fresh = !std::mem::replace(walked, true);
+        if let Some(cell) = self.known.conflict() {
+            return self.resolve(&cell);
+        }
+        let formula = self.known.fitted(Effort::Quick, self.watch)?;
+        let longer = formula.leaves() > self.known.atoms.len().max(self.known.formula.leaves());
+        match self.known.surprise(0).filter(|_| longer && fresh) {
+            Some(surprise) => self.walk(surprise)?,
+            None => self.known.settle_on(formula),
+        }
+        Ok(())
+    }
+
     /// Works on the conflict among these records. Repeated calls always end it.
-    pub fn resolve(&mut self, cell: &[usize]) -> Watched<()> {
+    fn resolve(&mut self, cell: &[usize]) -> Watched<()> {
         let before = self.known.atoms.len();
         self.split(cell)?;
         if self.known.atoms.len() > before {
@@ -49,7 +65,8 @@ impl Lab<'_> {
         let room = Room::cell(self.known, surprise);
         let Some(mut crossing) = self.cross(&room, cell, [surprise, usual], attempt)? else { return Ok(()) };
         crossing.thin |= self.is_in_slab(&crossing);
-        crossing.span = if crossing.thin { CLOSE } else { crossing.span } / if attempt == ATTEMPTS { 256.0 } else { 1.0 };
+        crossing.span =
+            if crossing.thin { CLOSE } else { crossing.span } / if attempt == ATTEMPTS { 256.0 } else { 1.0 };
         let suspicious = self.known.setbacks.are_due();
         if self.find_short_period(&crossing, suspicious)? {
             return Ok(());
@@ -63,14 +80,22 @@ impl Lab<'_> {
     }
 
     /// A crossing between the labels of two records of a cell, or `None` if the atoms changed on the way.
-    fn cross(&mut self, room: &Room, cell: &[usize], ends: [usize; 2], attempt: usize) -> Watched<Option<Crossing>> {
+    fn cross(
+        &mut self,
+        room: &Room,
+        cell: &[usize],
+        ends: [usize; 2],
+        attempt: usize,
+    ) -> Watched<Option<Crossing>> {
         let labels = ends.map(|end| self.known.records[end].label);
         let [mut odd, mut plain] = labels.map(|label| self.deep_records(room, cell, label));
         if attempt == 3 {
             // Twice it has not worked, so the points may not be as deep as they seemed.
             odd.clear();
         }
-        for (deep, shallow) in [&mut odd, &mut plain].into_iter().zip(ends).filter(|(deep, _)| deep.is_empty()) {
+        for (deep, shallow) in
+            [&mut odd, &mut plain].into_iter().zip(ends).filter(|(deep, _)| deep.is_empty())
+        {
             match self.leave_corner(shallow, attempt > 1)? {
                 Some(Start::Deep(record)) => deep.push(record),
                 Some(Start::Crossed(crossing)) if shallow == ends[0] => return Ok(Some(crossing)),
@@ -83,7 +108,8 @@ impl Lab<'_> {
         }
         // Nearer points of the other label may have been asked about since.
         let signs = &self.known.records[ends[0]].signs;
-        let fresh = (cell[cell.len() - 1] + 1..self.known.records.len()).filter(|&index| self.known.records[index].signs == *signs);
+        let fresh = (cell[cell.len() - 1] + 1..self.known.records.len())
+            .filter(|&index| self.known.records[index].signs == *signs);
         plain.extend(self.deep_records(room, &fresh.collect::<Vec<_>>(), labels[1]));
         let (inside, outside) = self.starting_pair(&odd, &plain, attempt);
         let point = |record: usize| self.known.records[record].point.clone();
@@ -94,11 +120,16 @@ impl Lab<'_> {
     fn follow_leads(&mut self, room: &Room, cell: &[usize], deep: &[usize]) -> Watched<Option<Crossing>> {
         super::phase("leads"); //DEBUG
         let records = &self.known.records;
-        let fresh = |&index: &usize| records[index].label == records[deep[0]].label && !records[index].leads.is_empty();
-        let Some(told) = cell.iter().copied().rfind(fresh).filter(|_| self.habits().1 >= 0.25) else { return Ok(None) };
+        let fresh = |&index: &usize| {
+            records[index].label == records[deep[0]].label && !records[index].leads.is_empty()
+        };
+        let Some(told) = cell.iter().copied().rfind(fresh).filter(|_| self.habits().1 >= 0.25) else {
+            return Ok(None);
+        };
         let (corner, label) = (records[told].point.clone(), records[told].label);
         let clearance = |&&index: &&usize| {
-            let offsets = records[index].position.iter().zip(&records[told].position).map(|(a, b)| (a - b).abs());
+            let offsets =
+                records[index].position.iter().zip(&records[told].position).map(|(a, b)| (a - b).abs());
             (offsets.clone().fold(1.0, f64::min) - offsets.fold(0.0, f64::max).powi(2)).max(0.0).to_bits()
         };
         let start = records[*deep.iter().max_by_key(clearance).unwrap_or(&deep[0])].point.clone();
@@ -106,7 +137,8 @@ impl Lab<'_> {
             let (mut inside, mut outside) = (start.clone(), start.clone());
             inside[axis] = corner[axis].clone();
             outside[axis] = &corner[axis] + (&corner[axis] - &start[axis]).clamp(-Int::ONE, Int::ONE);
-            let usable = inside != outside && [&inside, &outside].iter().all(|point| room.contains(self.known, point));
+            let usable =
+                inside != outside && [&inside, &outside].iter().all(|point| room.contains(self.known, point));
             if usable && self.ask(&outside)? != label && self.ask(&inside)? == label {
                 let span = self.known.arena.distance(&start, &corner).max(self.known.feature_size());
                 return Ok(Some(Crossing { inside, outside, span, thin: false, trail: Vec::new() }));
@@ -146,7 +178,8 @@ impl Lab<'_> {
         let records = &self.known.records;
         let pairs = inside.iter().flat_map(|&a| outside.iter().map(move |&b| (a, b)));
         let cost = |&(a, b): &(usize, usize)| {
-            let squares = records[a].position.iter().zip(&records[b].position).map(|(x, y)| (x - y) * (x - y));
+            let squares =
+                records[a].position.iter().zip(&records[b].position).map(|(x, y)| (x - y) * (x - y));
             let distance = squares.sum::<f64>().sqrt();
             // Points that are very close were probes of one crossing, which may have been a corner.
             (distance / super::tune("CL", CLOSE)).ln().abs().to_bits()
@@ -158,11 +191,18 @@ impl Lab<'_> {
     /// Whether the crossing leaves a thin slab, of which a plane just behind it is the other wall.
     fn is_in_slab(&self, crossing: &Crossing) -> bool {
         let behind = |atom: &Atom| {
-            let [inside, outside] = [&crossing.inside, &crossing.outside].map(|point| atom.halfspace.level(point).to_f64().abs());
+            let [inside, outside] =
+                [&crossing.inside, &crossing.outside].map(|point| atom.halfspace.level(point).to_f64().abs());
             let slope = atom.halfspace.normal.iter().map(|c| c.to_f64().abs()).fold(0.0, f64::max);
-            inside < outside && inside < 64.0 * slope && inside * 1024.0 < self.known.arena.swing(&atom.halfspace.normal)
+            inside < outside
+                && inside < 64.0 * slope
+                && inside * 1024.0 < self.known.arena.swing(&atom.halfspace.normal)
         };
-        self.known.atoms.iter().filter(|atom| atom.is_linear(&self.known.lift) && atom.axes(&self.known.lift).count() > 1).any(behind)
+        self.known
+            .atoms
+            .iter()
+            .filter(|atom| atom.is_linear(&self.known.lift) && atom.axes(&self.known.lift).count() > 1)
+            .any(behind)
     }
 
     /// Cuts between two records along the axis on which they differ most.

@@ -80,10 +80,7 @@ impl Room {
             return self.inside_label_of(known, &known.signs(point));
         };
         let lifted = known.lift.apply(point);
-        atoms
-            .iter()
-            .all(|&atom| known.atoms[atom].holds(&lifted) == signs.get(atom))
-            .then_some(*inside)
+        atoms.iter().all(|&atom| known.atoms[atom].holds(&lifted) == signs.get(atom)).then_some(*inside)
     }
 
     /// The same for a point's signs.
@@ -120,7 +117,11 @@ impl Room {
 
     /// The shortest step along an axis that is sure to keep every remainder.
     pub fn stride(&self, axis: usize) -> Int {
-        let moduli = self.bands.iter().filter(|band| !band.normal[axis].is_zero()).filter_map(|band| band.modulus.as_ref());
+        let moduli = self
+            .bands
+            .iter()
+            .filter(|band| !band.normal[axis].is_zero())
+            .filter_map(|band| band.modulus.as_ref());
         moduli.fold(Int::ONE, |stride, modulus| modulus.div_euclid(&modulus.gcd(&stride)) * stride)
     }
 }
@@ -152,11 +153,17 @@ fn slabs(known: &Knowledge, atoms: &[usize], signs: &Bits) -> Vec<Band> {
 fn cycles(known: &Knowledge, atoms: &[usize], signs: &Bits) -> Vec<Band> {
     let mut bands: Vec<Band> = Vec::new();
     for &index in atoms {
-        let (atom, Some(modulus)) = (&known.atoms[index].halfspace, known.atoms[index].modulus()) else { continue };
+        let (atom, Some(modulus)) = (&known.atoms[index].halfspace, known.atoms[index].modulus()) else {
+            continue;
+        };
         let normal = &atom.normal[..known.lift.dimension()];
-        let place = bands.iter().position(|band| band.normal == normal && band.modulus.as_ref() == Some(modulus));
+        let place =
+            bands.iter().position(|band| band.normal == normal && band.modulus.as_ref() == Some(modulus));
         let place = place.unwrap_or_else(|| {
-            bands.push(Band { modulus: Some(modulus.clone()), ..Band::between(normal, Int::ZERO, modulus - Int::ONE) });
+            bands.push(Band {
+                modulus: Some(modulus.clone()),
+                ..Band::between(normal, Int::ZERO, modulus - Int::ONE)
+            });
             bands.len() - 1
         });
         let band = &mut bands[place];

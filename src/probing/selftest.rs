@@ -42,11 +42,15 @@ impl Lab<'_> {
     pub fn self_test(&mut self, thoroughness: f64) -> Watched<bool> {
         let (known, first) = (&*self.known, self.known.records.len());
         let (dimension, leaves) = (known.arena.dimension() as f64, known.formula.leaves() as f64);
-        let repeats = leaves - known.atoms.len() as f64;
-        let mut corners = (thoroughness * (super::tune("CD", 1.0) * dimension + super::tune("CV", 1.5) * leaves)) as usize;
+        let repeats = (leaves - known.atoms.len() as f64).min(8.0);
+        let mut corners =
+            (thoroughness * (super::tune("CD", 1.0) * dimension + super::tune("CV", 1.5) * leaves)) as usize;
         let mut scattered = (thoroughness
-            * if leaves == 0.0 { super::tune("Z", 20.0) } else { super::tune("B", 5.0) + super::tune("R", 3.0) * repeats })
-            as usize;
+            * if leaves == 0.0 {
+                super::tune("Z", 20.0)
+            } else {
+                super::tune("B", 5.0) + super::tune("R", 3.0) * repeats
+            }) as usize;
         let (mut terms, mut turn) = (terms(known), 0);
         while corners + scattered > 0 {
             let mut batch = Vec::new();

@@ -29,10 +29,15 @@ impl Lab<'_> {
         }
         let wide = crossed.iter().any(|&axis| kinds[axis] == Axis::Wide);
         let kind = if wide { Axis::Wide } else { Axis::Short };
-        let in_band = |axis: usize| room.bands.iter().any(|band| band.is_oblique() && !band.normal[axis].is_zero());
-        let free: Vec<bool> = (0..step.len()).map(|axis| kinds[axis] == kind || crossed.contains(&axis) || (!wide && in_band(axis))).collect();
+        let in_band =
+            |axis: usize| room.bands.iter().any(|band| band.is_oblique() && !band.normal[axis].is_zero());
+        let free: Vec<bool> = (0..step.len())
+            .map(|axis| kinds[axis] == kind || crossed.contains(&axis) || (!wide && in_band(axis)))
+            .collect();
         let Some(mut found) = Facet::recover(self, room, &crossing, &free, &[])? else { return Ok(false) };
-        let frozen: Vec<usize> = (0..step.len()).filter(|&axis| !free[axis] && matches!(kinds[axis], Axis::Flag | Axis::Short)).collect();
+        let frozen: Vec<usize> = (0..step.len())
+            .filter(|&axis| !free[axis] && matches!(kinds[axis], Axis::Flag | Axis::Short))
+            .collect();
         if wide && !frozen.is_empty() && found.0.normal[step.len()..].iter().all(Int::is_zero) {
             let known = &*self.known;
             let wall = |atom: usize| known.atoms[atom].axes(&known.lift).any(|axis| !frozen.contains(&axis));
@@ -59,28 +64,48 @@ impl Lab<'_> {
         };
         let adopted = bounds.into_iter().map(|bound| {
             let halfspace = threshold(&self.known.lift, axis, bound.clone());
-            self.known.adopt(Atom { halfspace, test: test.clone(), proving: Proving::exact(&crossing.inside) })
+            self.known.adopt(Atom {
+                halfspace,
+                test: test.clone(),
+                proving: Proving::exact(&crossing.inside),
+            })
         });
         adopted.filter(|&new| new).count() > 0
     }
 
     /// Gives the facet a coefficient for each frozen axis along which it moves evenly.
-    fn extend(&mut self, room: &Room, crossing: &Crossing, frozen: &[usize], found: &mut Found) -> Watched<()> {
+    fn extend(
+        &mut self,
+        room: &Room,
+        crossing: &Crossing,
+        frozen: &[usize],
+        found: &mut Found,
+    ) -> Watched<()> {
         super::phase("extend"); //DEBUG
         let (origin, slice) = (&crossing.inside, found.0.clone());
         let mut slopes: Vec<(usize, Int, Int)> = Vec::new();
         for &axis in frozen {
             let (Some(low), Some(high)) = self.known.arena.bounds.0[axis].clone() else { continue };
-            let farthest = if &high - &origin[axis] > &origin[axis] - &low { high } else { low } - &origin[axis];
+            let farthest =
+                if &high - &origin[axis] > &origin[axis] - &low { high } else { low } - &origin[axis];
             let in_slice = |offset: &Int| {
                 let mut anchor = origin.clone();
                 anchor[axis] += offset.clone();
                 anchor
             };
             let next = farthest.clone().clamp(-Int::ONE, Int::ONE);
-            let Some(bound) = self.bound_near(room, &slice, &in_slice(&next), &slice.bound)? else { continue };
+            let Some(bound) = self.bound_near(room, &slice, &in_slice(&next), &slice.bound)? else {
+                continue;
+            };
             let mut slope = (&slice.bound - &bound, next.clone());
-            if slope.0.is_zero() || !self.is_parallel(room, crossing, &Halfspace { bound, ..slice.clone() }, &in_slice(&next))? {
+            if slope.0.is_zero()
+                || !self.is_parallel(
+                    room,
+                    crossing,
+                    &Halfspace { bound, ..slice.clone() },
+                    &in_slice(&next),
+                )?
+            {
                 continue;
             }
             if farthest != next {
@@ -111,12 +136,20 @@ impl Lab<'_> {
 
     /// Whether the point of this level near the anchor is inside, if the room has one in its slice.
     fn side_at(&mut self, room: &Room, normal: &[Int], anchor: &[Int], level: &Int) -> Watched<Option<bool>> {
-        let Some(point) = self.at_level(room, &[], &normal[..anchor.len()], level, anchor)? else { return Ok(None) };
+        let Some(point) = self.at_level(room, &[], &normal[..anchor.len()], level, anchor)? else {
+            return Ok(None);
+        };
         Ok(Some(Some(self.ask(&point)?) == room.inside_label(self.known, &point)))
     }
 
     /// The lowest level inside in the anchor's slice, searched outwards from `expected`.
-    fn bound_near(&mut self, room: &Room, slice: &Halfspace, anchor: &[Int], expected: &Int) -> Watched<Option<Int>> {
+    fn bound_near(
+        &mut self,
+        room: &Room,
+        slice: &Halfspace,
+        anchor: &[Int],
+        expected: &Int,
+    ) -> Watched<Option<Int>> {
         let Some(first) = self.side_at(room, &slice.normal, anchor, expected)? else { return Ok(None) };
         let level = |offset: &Int| if first { expected - offset } else { expected + offset };
         let (mut same, mut other, mut wall) = (Int::ZERO, None::<Int>, None::<Int>);
@@ -124,7 +157,9 @@ impl Lab<'_> {
         loop {
             let offset = match (&other, &wall) {
                 (Some(other), _) => (other + &same) >> 1,
-                (None, Some(wall)) if (wall - &same) << 3 > *wall => (wall + &same + wall) .div_euclid(&Int::from(3)),
+                (None, Some(wall)) if (wall - &same) << 3 > *wall => {
+                    (wall + &same + wall).div_euclid(&Int::from(3))
+                }
                 (None, None) if same.to_f64() < swing => (&same << 6) + Int::ONE,
                 _ => return Ok(None),
             };
@@ -141,21 +176,42 @@ impl Lab<'_> {
     }
 
     /// Whether the boundary that was found at the anchor keeps to this plane some way off.
-    fn is_parallel(&mut self, room: &Room, crossing: &Crossing, plane: &Halfspace, anchor: &[Int]) -> Watched<bool> {
+    fn is_parallel(
+        &mut self,
+        room: &Room,
+        crossing: &Crossing,
+        plane: &Halfspace,
+        anchor: &[Int],
+    ) -> Watched<bool> {
         let radii = self.known.arena.wide_radii(crossing.span / 8.0);
         for _ in 0..4 {
             let aside: Point = moved(anchor, self.noise(&radii));
             if let Some(inside) = self.side_at(room, &plane.normal, &aside, &plane.bound)? {
-                return Ok(inside && self.side_at(room, &plane.normal, &aside, &(&plane.bound - Int::ONE))? != Some(true));
+                return Ok(inside
+                    && self.side_at(room, &plane.normal, &aside, &(&plane.bound - Int::ONE))? != Some(true));
             }
         }
         Ok(true)
     }
 
     /// A point of the room near the anchor, in its slice and in the extra bands, with this value of the normal.
-    pub fn at_level(&self, room: &Room, extra: &[super::room::Band], normal: &[Int], level: &Int, anchor: &[Int]) -> Watched<Option<Point>> {
-        let bands = [&room.bands, extra, &[super::room::Band::between(normal, level.clone(), level.clone())]].concat();
-        let narrowest = self.known.arena.wide_radii(1.0).into_iter().filter(|&width| width > 0.0).fold(f64::MAX, f64::min);
+    pub fn at_level(
+        &self,
+        room: &Room,
+        extra: &[super::room::Band],
+        normal: &[Int],
+        level: &Int,
+        anchor: &[Int],
+    ) -> Watched<Option<Point>> {
+        let bands = [&room.bands, extra, &[super::room::Band::between(normal, level.clone(), level.clone())]]
+            .concat();
+        let narrowest = self
+            .known
+            .arena
+            .wide_radii(1.0)
+            .into_iter()
+            .filter(|&width| width > 0.0)
+            .fold(f64::MAX, f64::min);
         let mut radii = self.known.arena.wide_radii(narrowest.recip());
         if normal.iter().zip(&radii).any(|(c, radius)| !c.is_zero() && *radius == 0.0) {
             radii.fill(1.0);

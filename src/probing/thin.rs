@@ -10,8 +10,8 @@ use rand::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::arena::{moved, units_between};
-use super::cloud::Cloud;
 use super::atom::{Atom, Proving, padded};
+use super::cloud::Cloud;
 use super::crossing::Crossing;
 use super::lab::Lab;
 use super::resolve::Start;
@@ -99,7 +99,8 @@ impl Lab<'_> {
         let normals = self.flat_normals(cluster)?;
         let Some((_, normal)) = normals.get(cluster.room.slabs().count()) else { return Ok(None) };
         let cloud = Cloud::within(&cluster.room.bands, &vec![1.0; start.len()], self.watch)?;
-        let way = if dot(normal, &outwards).is_negative() { -1.0 } else { 1.0 } / dot(normal, normal).to_f64().sqrt();
+        let way = if dot(normal, &outwards).is_negative() { -1.0 } else { 1.0 }
+            / dot(normal, normal).to_f64().sqrt();
         for length in [2.0, 6.0, 20.0, 100.0] {
             let point = cloud.snap(moved(deepest, normal.iter().map(|c| c.to_f64() * way * length)), |_| 0.0);
             if cluster.room.contains(self.known, &point) && self.ask(&point)? != cluster.label {
@@ -123,26 +124,31 @@ impl Lab<'_> {
     fn merge(&mut self, record: usize) -> Watched<bool> {
         super::phase("merge"); //DEBUG
         let (point, label) = (self.known.records[record].point.clone(), self.known.records[record].label);
-        for index in (0..self.known.flats.len())
-            .rev()
-            .filter(|&index| self.known.flats[index].label == label)
-            .take(RECALLED)
-            .collect::<Vec<_>>()
-        {
-            let outside = |atom: usize| !self.known.flats[index].walls.contains(&self.known.atoms[atom].halfspace);
-            let room = Room::around(self.known, record, outside);
-            let mut cluster =
-                Cluster { room, points: [&[point.clone()], &self.known.flats[index].points[..]].concat(), label };
+        let alike = (0..self.known.flats.len()).rev().filter(|&index| self.known.flats[index].label == label);
+        let latest: Vec<usize> = alike.take(2 * point.len()).collect();
+        // All of them together, fewer and fewer, and then the latest ones alone.
+        let pools = (2..=latest.len()).rev().step_by(2).map(|count| &latest[..count]);
+        for pool in pools.chain(latest.chunks(1).take(RECALLED)) {
+            let flats = || pool.iter().map(|&index| &self.known.flats[index]);
+            let is_wall =
+                |atom: usize| flats().any(|flat| flat.walls.contains(&self.known.atoms[atom].halfspace));
+            let kept: Vec<usize> = (0..self.known.atoms.len()).filter(|&atom| !is_wall(atom)).collect();
+            let room = Room::around(self.known, record, |atom| kept.contains(&atom));
+            let points =
+                [point.clone()].into_iter().chain(flats().flat_map(|flat| flat.points.clone())).collect();
+            let mut cluster = Cluster { room, points, label };
             let normals = self.flat_normals(&cluster)?;
             let known = cluster.room.slabs().count();
-            for count in known + 1..normals.len() {
+            let stands_out = |&count: &usize| {
+                normals[count].0 > 1.5 * normals[count - 1].0
+                    || normals[count].0 > 2.0 && normals[count - 1].0 <= 2.0
+            };
+            for count in (known + 1..normals.len()).filter(stands_out) {
                 let bands: Vec<Band> =
                     normals[..count].iter().map(|(_, normal)| cluster.band(normal)).collect();
                 if self.holds_far_away(&mut cluster, &bands)? {
-                    let old = self.known.flats.remove(index).walls;
-                    let kept = (0..self.known.atoms.len())
-                        .filter(|&atom| !old.contains(&self.known.atoms[atom].halfspace));
-                    self.known.keep(&kept.collect::<Vec<_>>());
+                    pool.iter().for_each(|&index| drop(self.known.flats.remove(index)));
+                    self.known.keep(&kept);
                     cluster.room = Room::cell(self.known, record);
                     self.enclose(&cluster, &bands)?;
                     return Ok(true);
@@ -177,6 +183,9 @@ impl Lab<'_> {
         super::phase("steps"); //DEBUG
         let (start, dimension) = (cluster.points[0].clone(), cluster.points[0].len());
         let mut moves = self.moves(&cluster.room)?;
+        // Where short steps have led nowhere before, more counterexamples are the cheaper way.
+        let lonely = self.known.flats.iter().filter(|flat| flat.points.len() == 1).count();
+        let patience = if self.alone { 400 } else { super::tune("P", 20.0) as usize } >> lonely.min(4);
         let (mut directions, mut straight) = (Vec::new(), true);
         'direction: loop {
             if orthogonal(&cluster.differences(), dimension, self.watch)?.rest.len() >= moves.len() {
@@ -200,7 +209,7 @@ impl Lab<'_> {
                     .sum()
             };
             let across: Vec<Vec<Int>> = moves.iter().filter(|step| length(step) > 0.0).cloned().collect();
-            let steps = shortest_steps(&across, length, if self.alone { 400 } else { 20 } * across.len().min(4));
+            let steps = shortest_steps(&across, length, patience * across.len().min(4));
             // Each step is tried one way at first: only at a corner does the way matter.
             let backwards =
                 |index: usize| index.checked_sub(across.len()).filter(|lag| lag % 3 == 0).map(|lag| lag / 3);
@@ -243,8 +252,13 @@ impl Lab<'_> {
         while failures < 6 + 2 * dimension && cluster.points.len() < 40 * dimension {
             let normals = self.flat_normals(cluster)?;
             let bands: Vec<Band> = normals.iter().map(|(_, normal)| cluster.band(normal)).collect();
-            let thickness = |band: &Band| (&band.high - &band.low).to_f64() / dot(&band.normal, &band.normal).to_f64().sqrt();
-            if !dogged && cluster.extent() >= super::tune("E", 12.0) && bands[known..].iter().all(|band| thickness(band) >= super::tune("TH", 1.5)) {
+            let thickness = |band: &Band| {
+                (&band.high - &band.low).to_f64() / dot(&band.normal, &band.normal).to_f64().sqrt()
+            };
+            if !dogged
+                && cluster.extent() >= super::tune("E", 12.0)
+                && bands[known..].iter().all(|band| thickness(band) >= super::tune("TH", 1.5))
+            {
                 break;
             }
             let flat = (known + 1..dimension)
@@ -340,13 +354,18 @@ impl Lab<'_> {
             let others = [&bands[..index], &bands[index + 1..]].concat();
             for (edge, way) in [(&band.low, -1), (&band.high, 1)] {
                 let last = self.last_level(cluster, origin, &others, &band.normal, edge, &Int::from(way))?;
-                found.push(padded(&self.known.lift, &band.normal, last + Int::from(way.max(0))).canonical().0);
+                found
+                    .push(padded(&self.known.lift, &band.normal, last + Int::from(way.max(0))).canonical().0);
             }
         }
         found.retain(|wall| self.known.adopt(Atom::plane(wall, Proving::exact(origin))));
         let adopted = !found.is_empty();
         if adopted {
-            self.known.flats.push(Flat { points: cluster.points.clone(), label: cluster.label, walls: found });
+            self.known.flats.push(Flat {
+                points: cluster.points.clone(),
+                label: cluster.label,
+                walls: found,
+            });
         }
         Ok(adopted)
     }

@@ -19,7 +19,13 @@ class Probing:
         categories = [index for index, variable in enumerate(variables) if isinstance(variable, Category)]
         try:
             self._prober = _core.Prober(
-                setting.space.bounds, setting.degree, setting.seed, setting.alone, setting.workers, categories, setting.moduli
+                setting.space.bounds,
+                setting.degree,
+                setting.seed,
+                setting.alone,
+                setting.workers,
+                categories,
+                setting.moduli,
             )
         except ValueError as error:
             raise InputError(str(error)) from None

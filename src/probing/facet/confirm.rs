@@ -10,8 +10,8 @@ use crate::geometry::polynomial::Point;
 use crate::numeric::norm;
 use crate::probing::arena::{moved, units_between};
 use crate::probing::lab::Lab;
-use crate::watch::Watched;
-use crate::probing::tune; //DEBUG
+use crate::probing::tune;
+use crate::watch::Watched; //DEBUG
 
 /// The deviation that a draw is allowed from its level.
 const TIGHT: f64 = 0.02;
@@ -32,7 +32,7 @@ impl Facet<'_> {
             .map(|example| self.apart(&example.point, &self.chart.origin))
             .fold(0.0, f64::max);
         let mut distance = if flat {
-            (FAR * self.radius)
+            (tune("F", FAR) * self.radius)
                 .max(self.extent / 64.0)
                 .min((self.extent / 3.0).max(self.radius_limit(lab) / 2f64.powi(32)))
         } else {
@@ -50,7 +50,15 @@ impl Facet<'_> {
                 continue;
             };
             if let Some((point, inside)) = self.miss(lab, &pair)? {
-                // A miss refutes the guess only if the facet is still there.
+                // A miss refutes the guess only if the facet is still there, which near by is likely.
+                let likely =
+                    flat && !self.thin && self.ends.is_empty() && distance < self.extent / tune("H", 8.0);
+                if likely
+                    && self.hints_against(guess) == 0
+                    && self.admit(vec![self.example(&point, inside, Trust::Hint)], lab)?
+                {
+                    return Ok(None);
+                }
                 if self.audit(lab, &point, inside)? == Some(true) {
                     self.admit(vec![self.example(&point, inside, Trust::Bracketed)], lab)?;
                     return Ok(None);
@@ -137,7 +145,9 @@ impl Facet<'_> {
     /// The first point of a pair, inside and outside, that is not on its side, and the side it is on.
     fn miss(&self, lab: &mut Lab, pair: &[Point; 2]) -> Watched<Option<(Point, bool)>> {
         lab.speculate(pair.iter().map(|point| &point[..]))?;
-        for (point, expected) in pair.iter().zip([true, false]) {
+        let doubt = |end: usize| self.cone.forecast(&self.chart.features(&pair[end])).score();
+        let order = if doubt(0) + doubt(1) > 0.0 { [1, 0] } else { [0, 1] };
+        for (point, expected) in order.map(|end| (&pair[end], end == 0)) {
             if self.side(lab, point)? != expected {
                 return Ok(Some((point.clone(), !expected)));
             }

@@ -34,8 +34,14 @@ impl Facet<'_> {
         for (index, point) in points.into_iter().enumerate() {
             crate::probing::phase("halve"); //DEBUG
             let inside = self.side(lab, &point)?;
-            let due = index == 0 && step.is_multiple_of(AUDIT_PERIOD);
-            let remote = self.distance_to_bracketed(&point) > AUDIT_DISTANCE * self.extent;
+            let due = index == 0
+                && step.is_multiple_of(if self.thin || self.extent < 1024.0 {
+                    AUDIT_PERIOD
+                } else {
+                    3 * AUDIT_PERIOD
+                });
+            let remote =
+                self.distance_to_bracketed(&point) > crate::probing::tune("AD", AUDIT_DISTANCE) * self.extent;
             let audit =
                 if due || remote || !self.ends.is_empty() { self.audit(lab, &point, inside)? } else { None };
             let example = self.example(

@@ -13,8 +13,8 @@ use cone::Cone;
 use support::Support;
 use surface::Chart;
 
-use super::crossing::Crossing;
 use super::atom::Proving;
+use super::crossing::Crossing;
 use super::lab::Lab;
 use super::room::Room;
 use super::tune; //DEBUG
@@ -65,6 +65,8 @@ pub struct Facet<'a> {
     /// Each axis's width as a share of the widest; zero for those that the plane does not depend on.
     aspect: Vec<f64>,
     widest: f64,
+    /// Whether the inside is a slab, whose other walls may be near.
+    thin: bool,
     cone: Cone,
     examples: Vec<Example>,
     /// Points from elsewhere that the plane must fit too.
@@ -84,8 +86,15 @@ impl<'a> Facet<'a> {
     /// The atom over the `free` axes that is behind a crossing, if one is found.
     ///
     /// It also fits `witnesses`: points, and their sides.
-    pub fn recover(lab: &mut Lab, room: &'a Room, crossing: &Crossing, free: &[bool], witnesses: &[(Point, bool)]) -> Watched<Option<Found>> {
-        let support = if witnesses.is_empty() { lab.support(room, crossing, free)? } else { Support::untested(free) };
+    pub fn recover(
+        lab: &mut Lab,
+        room: &'a Room,
+        crossing: &Crossing,
+        free: &[bool],
+        witnesses: &[(Point, bool)],
+    ) -> Watched<Option<Found>> {
+        let support =
+            if witnesses.is_empty() { lab.support(room, crossing, free)? } else { Support::untested(free) };
         let mut facet = Self::new(lab, room, crossing, &support.axes);
         facet.witnesses =
             witnesses.iter().map(|(point, inside)| facet.example(point, *inside, Trust::Near)).collect();
@@ -100,7 +109,13 @@ impl<'a> Facet<'a> {
             let in_support = |point: &Point| {
                 (0..point.len()).all(|axis| free[axis] || point[axis] == crossing.inside[axis])
             };
-            let trail = crossing.trail.iter().rev().take(tune("TR", 5.0) as usize).filter(|(point, _)| in_support(point)).cloned();
+            let trail = crossing
+                .trail
+                .iter()
+                .rev()
+                .take(tune("TR", 5.0) as usize)
+                .filter(|(point, _)| in_support(point))
+                .cloned();
             for (point, inside) in trail.chain(support.hints) {
                 facet.examples.push(facet.example(&point, inside, Trust::Hint));
             }
@@ -122,6 +137,7 @@ impl<'a> Facet<'a> {
             extent: (crossing.span * widest).max(8.0),
             aspect: widths.map(|width| width / widest).collect(),
             widest,
+            thin: crossing.thin,
             cone: Cone::new(&[0], &[1.0]),
             examples: Vec::new(),
             witnesses: Vec::new(),
@@ -144,12 +160,17 @@ impl<'a> Facet<'a> {
         let monomials = self.chart.lift.monomials();
         // A curve is expected to bend over the facet's whole extent, not within a few units.
         // And each variable is expected to matter as much as another over its whole range.
-        let share = |axis: usize| if self.aspect[axis] > 0.0 { (ALIKE * self.aspect[axis]).min(1.0) } else { 1.0 };
+        let share =
+            |axis: usize| if self.aspect[axis] > 0.0 { (ALIKE * self.aspect[axis]).min(1.0) } else { 1.0 };
         let weight = |monomial: &Vec<usize>| {
-            (self.extent / 2.0).powi(monomial.len() as i32 - 1) * monomial.iter().map(|&axis| share(axis)).product::<f64>()
+            (self.extent / 2.0).powi(monomial.len() as i32 - 1)
+                * monomial.iter().map(|&axis| share(axis)).product::<f64>()
         };
         let crossed = (0..self.across.len()).filter(|&axis| !self.across[axis].is_zero());
-        let weights: Vec<f64> = [crossed.map(share).fold(1.0, f64::min)].into_iter().chain(monomials.iter().map(weight)).collect();
+        let weights: Vec<f64> = [crossed.map(share).fold(1.0, f64::min)]
+            .into_iter()
+            .chain(monomials.iter().map(weight))
+            .collect();
         let used = |&column: &usize| {
             column == 0 || monomials[column - 1].iter().all(|&axis| self.aspect[axis] > 0.0)
         };
@@ -198,7 +219,8 @@ impl<'a> Facet<'a> {
             let probable = |guess: &Guess| self.cone.surprise(&guess.normal) > -2.0;
             guess = known.or(kept.filter(probable)).or_else(|| self.simplest(4));
             if let Some(guess) = &guess {
-                let odds = if is_known { outlived } else { self.cone.surprise(&guess.normal) } - 2.0 * self.hints_against(guess) as f64;
+                let odds = if is_known { outlived } else { self.cone.surprise(&guess.normal) }
+                    - tune("HA", 2.0) * self.hints_against(guess) as f64;
                 if tune("V", 0.0) > 0.0 {
                     eprintln!(
                         "{step} n={} r={:.1} {:?} {:?} {odds:.1} ends {}",

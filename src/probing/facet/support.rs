@@ -4,8 +4,8 @@ use rand::prelude::*;
 
 use crate::geometry::polynomial::Point;
 use crate::probing::arena::moved;
-use crate::probing::crossing::Crossing;
 use crate::probing::atom::Atom;
+use crate::probing::crossing::Crossing;
 use crate::probing::lab::Lab;
 use crate::probing::room::Room;
 use crate::watch::Watched;
@@ -36,8 +36,9 @@ impl Lab<'_> {
             return Ok(Support::untested(free));
         }
         let mut support = Support { reach: Some(f64::INFINITY), ..Support::untested(free) };
-        let mut open: Vec<usize> =
-            (0..free.len()).filter(|&axis| free[axis] && crossing.inside[axis] == crossing.outside[axis]).collect();
+        let mut open: Vec<usize> = (0..free.len())
+            .filter(|&axis| free[axis] && crossing.inside[axis] == crossing.outside[axis])
+            .collect();
         // Each axis slides one way, as far as the room lets it.
         let slides: Vec<Option<f64>> = (0..support.axes.len())
             .map(|axis| open.contains(&axis).then(|| self.slide(room, crossing, axis))?)
@@ -78,7 +79,9 @@ impl Lab<'_> {
     /// Among the atoms so far, the share of further variables that they use, and the share with just one.
     pub fn habits(&self) -> (f64, f64) {
         let (dimension, lift) = (self.known.arena.dimension(), &self.known.lift);
-        let variables = |atom: &Atom| (0..dimension).filter(|&axis| atom.axes(lift).any(|used| used == axis)).count() as f64;
+        let variables = |atom: &Atom| {
+            (0..dimension).filter(|&axis| atom.axes(lift).any(|used| used == axis)).count() as f64
+        };
         let counts: Vec<f64> = self.known.atoms.iter().map(variables).collect();
         let (others, total) = ((dimension as f64 - 1.0).max(1.0), counts.len() as f64 + 0.5);
         let further =
@@ -90,9 +93,11 @@ impl Lab<'_> {
     fn slide(&mut self, room: &Room, crossing: &Crossing, axis: usize) -> Option<f64> {
         let (width, stride) = (self.known.arena.widths[axis], room.stride(axis).to_f64());
         // A step across a narrow axis may be worth a long way along this one.
-        let crossed = (0..crossing.inside.len()).filter(|&other| crossing.inside[other] != crossing.outside[other]);
+        let crossed =
+            (0..crossing.inside.len()).filter(|&other| crossing.inside[other] != crossing.outside[other]);
         let narrowest = crossed.map(|other| self.known.arena.widths[other]).fold(width, f64::min);
-        let full = width * (crossing.span * SLIDE).max((SHORTEST_SLIDE / narrowest).min(crossing.span.min(0.25)));
+        let full =
+            width * (crossing.span * SLIDE).max((SHORTEST_SLIDE / narrowest).min(crossing.span.min(0.25)));
         let mut length = full * self.rng.random_range(0.7..1.4) * if self.rng.random() { 1.0 } else { -1.0 };
         loop {
             let fits = |&length: &f64| {
