@@ -1,7 +1,7 @@
 """The kernel's exact routines on gmpy2: the rival in benchmarks/kernel.py, and a check in the tests."""
 
-from math import isqrt
-from operator import mul
+from math import inf, isqrt
+from operator import mul, sub
 
 from gmpy2 import divexact, gcd, mpq, mpz
 
@@ -30,32 +30,50 @@ def determinant(rows):
     return sign * previous
 
 
+def null_space(rows, size=None):
+    """A primitive vector orthogonal to the rows for each column without a pivot."""
+    if size is None:
+        rows, size = [list(map(mpz, row)) for row in rows], len(rows[0])
+    previous, pivots, free, vectors = mpz(1), [], [], []
+    for column in range(size):
+        index = next((i for i, row in enumerate(rows) if row[column]), None)
+        if index is None:
+            free.append(column)
+            continue
+        top = rows.pop(index)
+        rows = [row[:column] + bareiss_row(row[column:], top[column:], 0, previous) for row in rows]
+        pivots.append((column, top))
+        previous = top[column]
+    for own in free:
+        vector = [0] * size
+        vector[own] = -previous
+        for column, row in reversed(pivots):
+            vector[column] = -divexact(dot(row[column + 1 :], vector[column + 1 :]), row[column])
+        divisor = gcd(*vector)
+        vectors.append(vector if divisor == 1 else [divexact(x, divisor) for x in vector])
+    return vectors
+
+
 def hyperplane_through(points):
     """The normal and offset of the one hyperplane through the points, or None."""
     origin, *others = (list(map(mpz, point)) for point in points)
-    rows = [[x - y for x, y in zip(point, origin, strict=True)] for point in others]
-    size, previous, pivots = len(origin), mpz(1), []
-    for column in range(size):
-        index = next((i for i, row in enumerate(rows) if row[column]), None)
-        if index is not None:
-            top = rows.pop(index)
-            rows = [row[:column] + bareiss_row(row[column:], top[column:], 0, previous) for row in rows]
-            pivots.append((column, top))
-            previous = top[column]
-    if len(pivots) != size - 1:
+    normals = null_space([list(map(sub, point, origin)) for point in others], len(origin))
+    if len(normals) != 1:
         return None
-    normal = [previous] * size
-    for column, row in reversed(pivots):
-        normal[column] = -divexact(dot(row[column + 1 :], normal[column + 1 :]), row[column])
-    divisor = gcd(*normal) * (1 if next(filter(None, normal)) > 0 else -1)
-    normal = [divexact(x, divisor) for x in normal]
+    normal = normals[0] if next(filter(None, normals[0])) > 0 else [-x for x in normals[0]]
     return normal, dot(normal, origin)
 
 
-def is_feasible(system):
-    """Whether some x has row · (x, -1) >= 0 for every row, by the lexicographic dual simplex."""
+def minimum(system, objective=()):
+    """The least objective · x with row · (x, -1) >= 0 for every row, by the lexicographic dual simplex.
+
+    None if there is no such x.
+    """
     size = len(system[0]) - 1
     rows = [[mpz(i == j) for j in range(size)] + [mpz(-1), mpz(0)] for i in range(size)]
+    for i in (i for i, cost in enumerate(objective) if cost < 0):
+        rows[i] = [-x for x in rows[i]]
+    costs = [[dot(objective, column) for column in zip(*rows, strict=True)]] if objective else []
     denominator, suspects, boxed = mpz(1), [], set(range(size))
     block = len(system) if len(system) <= 64 else isqrt(len(system))
 
@@ -74,36 +92,41 @@ def is_feasible(system):
             found = (worst(system[i : i + block], *vertex) for i in range(0, len(system), block))
             found = list(filter(None, found))
             if not found:
-                return True
+                return 0 if not costs else -inf if costs[0][-2] else mpq(costs[0][-1], denominator)
             suspects += found if block < len(system) else []
             entering = worst(found, *vertex)
         top = [dot(column, entering) for column in zip(*rows, strict=True)]
         top[-1] -= entering[-1] * denominator
         mending = [j for j in range(size) if top[j] > 0]
         if not mending:
-            return False
-        for row in rows:
+            return None
+        for i, row in enumerate(costs + rows, -len(costs)):
             ratios = [mpq(row[j], top[j]) for j in mending]
-            least = min(ratios)
+            least = max(ratios) if objective and i >= 0 and objective[i] < 0 else min(ratios)
             mending = [j for j, ratio in zip(mending, ratios, strict=True) if ratio == least]
             if len(mending) == 1:
                 break
         column = mending[0]
-        for i, row in enumerate(rows):
-            rows[i] = bareiss_row(row, top, column, denominator)
-            rows[i][column] = row[column]
+        for row in costs + rows:
+            kept = row[column]
+            row[:] = bareiss_row(row, top, column, denominator)
+            row[column] = kept
         denominator = top[column]
         boxed.discard(column)
 
 
+def minimize_linear(objective, normals, bounds):
+    system = [[*map(mpz, normal), mpz(bound)] for normal, bound in zip(normals, bounds, strict=True)]
+    return minimum(system, list(map(mpz, objective)))
+
+
 def is_separable(points, labels):
     one = mpz(1)
-    return is_feasible(
-        [
-            [*map(mpz, point), -one, one] if label else [*(-mpz(x) for x in point), one, one]
-            for point, label in zip(points, labels, strict=True)
-        ]
-    )
+    system = [
+        [*map(mpz, point), -one, one] if label else [*(-mpz(x) for x in point), one, one]
+        for point, label in zip(points, labels, strict=True)
+    ]
+    return minimum(system) is not None
 
 
 def reduce_lattice(rows):

@@ -15,13 +15,14 @@ pub type Watched<T> = Result<T, Interrupted>;
 /// Asks the caller, now and then, whether to go on.
 pub struct Watch<'a> {
     check: &'a dyn Fn() -> Watched<()>,
-    due: Cell<Instant>,
+    /// Unset until the first poll, so that short computations never read the clock.
+    due: Cell<Option<Instant>>,
 }
 
 impl<'a> Watch<'a> {
     /// A watch that calls `check` at most once a period.
     pub fn new(check: &'a dyn Fn() -> Watched<()>) -> Self {
-        Self { check, due: Cell::new(Instant::now() + PERIOD) }
+        Self { check, due: Cell::new(None) }
     }
 
     /// A watch that never interrupts.
@@ -31,10 +32,12 @@ impl<'a> Watch<'a> {
 
     /// Costs one reading of the clock, so call it every microsecond of work or more.
     pub fn poll(&self) -> Watched<()> {
-        if Instant::now() >= self.due.get() {
-            (self.check)()?;
-            self.due.set(Instant::now() + PERIOD);
+        match self.due.get() {
+            Some(due) if Instant::now() < due => return Ok(()),
+            Some(_) => (self.check)()?,
+            None => {}
         }
+        self.due.set(Some(Instant::now() + PERIOD));
         Ok(())
     }
 }

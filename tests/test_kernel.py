@@ -1,8 +1,10 @@
 """The exact kernel against gmpy2 and Z3."""
 
 import random
+from itertools import product
 
 import gmpy2_kernel as reference
+import numpy as np
 import pytest
 import z3
 from facetry import _core
@@ -26,6 +28,10 @@ def combination(weights, rows):
     return [sum(weight * rows[i][j] for i, weight in weights) for j in range(len(rows[0]))]
 
 
+def lines(vectors):
+    return sorted(max(vector, [-x for x in vector]) for vector in vectors)
+
+
 def satisfiable(*constraints):
     solver = z3.SimpleSolver()
     solver.add(*constraints)
@@ -44,6 +50,8 @@ def test_elimination_agrees_with_gmpy2(bits):
         vectors = _core.null_space(rows)
         assert bool(vectors) == (reference.determinant(rows) == 0)
         assert not any(dot(row, vector) for row in rows for vector in vectors)
+        fewer = rows[: rng.randint(1, size)]
+        assert lines(_core.null_space(fewer)) == lines(reference.null_space(fewer))
 
 
 @magnitudes
@@ -122,6 +130,14 @@ def test_lattices_are_reduced_and_unchanged(bits):
 def test_integers_cross_the_boundary_unchanged():
     for value in (sign * 2**bits + step for bits in range(200) for sign in (1, -1) for step in (-1, 0, 1)):
         assert _core.determinant([[value]]) == _core.determinant([(mpz(value),)]) == value
+
+
+def test_neighbours_of_any_length_and_type_cross_the_boundary_unchanged():
+    values = [0, -5, 2**64, -(2**65), 2**96, -(2**104), 2**700, mpz(2) ** 90, np.int64(7), True]
+    for a, b in product(values, repeat=2):
+        assert _core.determinant([[a, b], (1, 3)]) == 3 * int(a) - int(b)
+    with pytest.raises(TypeError):
+        _core.determinant([[2**90, 0.5], [1, 3]])
 
 
 def test_check_ends_a_long_elimination():

@@ -3,18 +3,18 @@
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
+use super::convert::Rows;
 use super::detached::detached;
 use crate::exact::simplex::{self, Inequality, Outcome, Point, Weights};
 use crate::exact::{Int, elimination, lattice};
 use crate::geometry::hyperplane::{self, Hyperplane};
 use crate::geometry::separation::{self, Separation, Strictness};
 
-type Rows = Vec<Vec<Int>>;
 type Check = Option<Py<PyAny>>;
 /// A vector with a number: a normal and its offset, or numerators and their denominator.
 type Pair = (Vec<Int>, Int);
 
-fn require_length(rows: &Rows, length: usize) -> PyResult<()> {
+fn require_length(rows: &[Vec<Int>], length: usize) -> PyResult<()> {
     match rows.iter().position(|row| row.len() != length) {
         Some(i) => {
             Err(PyValueError::new_err(format!("row {i} has {} entries; expected {length}", rows[i].len())))
@@ -24,7 +24,7 @@ fn require_length(rows: &Rows, length: usize) -> PyResult<()> {
 }
 
 /// The common length of the rows.
-fn dimension(rows: &Rows) -> PyResult<usize> {
+fn dimension(rows: &[Vec<Int>]) -> PyResult<usize> {
     match rows.first().map_or(0, Vec::len) {
         0 => Err(PyValueError::new_err("expected at least one row of at least one entry")),
         length => require_length(rows, length).map(|()| length),
@@ -35,6 +35,7 @@ fn dimension(rows: &Rows) -> PyResult<usize> {
 #[pyfunction]
 #[pyo3(signature = (rows, check=None))]
 fn determinant(py: Python<'_>, rows: Rows, check: Check) -> PyResult<Int> {
+    let Rows(rows) = rows;
     require_length(&rows, rows.len())?;
     detached(py, check.as_ref(), |watch, _| elimination::determinant(&rows, watch))
 }
@@ -42,7 +43,8 @@ fn determinant(py: Python<'_>, rows: Rows, check: Check) -> PyResult<Int> {
 /// Primitive integer vectors that span all that is orthogonal to the rows.
 #[pyfunction]
 #[pyo3(signature = (rows, check=None))]
-fn null_space(py: Python<'_>, rows: Rows, check: Check) -> PyResult<Rows> {
+fn null_space(py: Python<'_>, rows: Rows, check: Check) -> PyResult<Vec<Vec<Int>>> {
+    let Rows(rows) = rows;
     let columns = dimension(&rows)?;
     detached(py, check.as_ref(), |watch, _| elimination::null_space(&rows, columns, watch))
 }
@@ -50,7 +52,8 @@ fn null_space(py: Python<'_>, rows: Rows, check: Check) -> PyResult<Rows> {
 /// An LLL-reduced basis of the lattice that the rows generate.
 #[pyfunction]
 #[pyo3(signature = (rows, check=None))]
-fn reduce_lattice(py: Python<'_>, rows: Rows, check: Check) -> PyResult<Rows> {
+fn reduce_lattice(py: Python<'_>, rows: Rows, check: Check) -> PyResult<Vec<Vec<Int>>> {
+    let Rows(rows) = rows;
     dimension(&rows)?;
     detached(py, check.as_ref(), |watch, _| lattice::reduce(&rows, watch))
 }
@@ -59,6 +62,7 @@ fn reduce_lattice(py: Python<'_>, rows: Rows, check: Check) -> PyResult<Rows> {
 #[pyfunction]
 #[pyo3(signature = (points, check=None))]
 fn hyperplane_through(py: Python<'_>, points: Rows, check: Check) -> PyResult<Option<Pair>> {
+    let Rows(points) = points;
     dimension(&points)?;
     let plane = detached(py, check.as_ref(), |watch, _| hyperplane::through(&points, watch))?;
     Ok(plane.map(|Hyperplane { normal, offset }| (normal, offset)))
@@ -77,6 +81,7 @@ fn minimize_linear(
     bounds: Vec<Int>,
     check: Check,
 ) -> PyResult<(Option<Pair>, Option<Weights>)> {
+    let Rows(normals) = normals;
     require_length(&normals, objective.len())?;
     if normals.len() != bounds.len() {
         return Err(PyValueError::new_err(format!("{} normals have {} bounds", normals.len(), bounds.len())));
@@ -101,6 +106,7 @@ fn separate(
     strict: bool,
     check: Check,
 ) -> PyResult<(Option<Pair>, Option<Weights>)> {
+    let Rows(points) = points;
     let dimension = dimension(&points)?;
     if points.len() != labels.len() {
         return Err(PyValueError::new_err(format!("{} points have {} labels", points.len(), labels.len())));

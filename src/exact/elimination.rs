@@ -1,37 +1,37 @@
 //! Fraction-free elimination: determinants, ranks and null spaces.
 
+use std::borrow::Borrow;
+
+use smallvec::SmallVec;
+
 use super::Int;
 use super::tableau::Tableau;
-use super::vector::primitive;
+use super::vector::make_primitive;
 use crate::watch::{Watch, Watched};
 
-/// A matrix with its pivots moved to the diagonal.
+/// A matrix with its pivots moved to the diagonal, and eliminated below them.
 struct Echelon {
     tableau: Tableau,
     rank: usize,
     /// The original index of each column.
-    order: Vec<usize>,
+    order: SmallVec<[usize; 16]>,
     swaps: usize,
 }
 
 impl Echelon {
-    /// Eliminates below each pivot and, if `reduced`, above it too.
-    fn new(rows: &[Vec<Int>], columns: usize, reduced: bool, watch: &Watch) -> Watched<Self> {
-        assert!(rows.iter().all(|row| row.len() == columns), "rows of {columns} entries");
-        let mut tableau = Tableau::new(columns, rows.iter().flatten());
-        let (mut order, mut rank, mut swaps): (Vec<usize>, _, _) = ((0..columns).collect(), 0, 0);
+    fn new(mut tableau: Tableau, rows: usize, columns: usize, watch: &Watch) -> Watched<Self> {
+        let (mut order, mut rank, mut swaps): (SmallVec<_>, _, _) = ((0..columns).collect(), 0, 0);
         for column in 0..columns {
-            let Some(row) = (rank..rows.len()).find(|&i| tableau.sign(i, column).is_ne()) else { continue };
+            let Some(row) = (rank..rows).find(|&i| tableau.sign(i, column).is_ne()) else { continue };
             if row != rank {
                 (0..columns).for_each(|j| tableau.swap((row, j), (rank, j)));
                 swaps += 1;
             }
             if column != rank {
-                (0..rows.len()).for_each(|i| tableau.swap((i, column), (i, rank)));
+                (0..rows).for_each(|i| tableau.swap((i, column), (i, rank)));
                 order.swap(column, rank);
             }
-            let first = if reduced { 0 } else { rank + 1 };
-            tableau.pivot((rank, rank), first..rows.len(), rank + 1..columns, watch)?;
+            tableau.pivot((rank, rank), rank + 1..rows, rank + 1..columns, watch)?;
             rank += 1;
         }
         Ok(Self { tableau, rank, order, swaps })
@@ -40,8 +40,10 @@ impl Echelon {
 
 /// The determinant of a square matrix.
 pub fn determinant(rows: &[Vec<Int>], watch: &Watch) -> Watched<Int> {
-    let Echelon { tableau, rank, swaps, .. } = Echelon::new(rows, rows.len(), false, watch)?;
-    Ok(match (rank == rows.len(), swaps % 2) {
+    let size = rows.len();
+    let Echelon { tableau, rank, swaps, .. } =
+        Echelon::new(Tableau::new(size, size, rows), size, size, watch)?;
+    Ok(match (rank == size, swaps % 2) {
         (false, _) => Int::ZERO,
         (true, 0) => tableau.denominator(),
         (true, _) => -tableau.denominator(),
@@ -51,15 +53,28 @@ pub fn determinant(rows: &[Vec<Int>], watch: &Watch) -> Watched<Int> {
 /// Primitive integer vectors that span, over the rationals, all that is orthogonal to `rows`.
 ///
 /// There are `columns - rank` of them. [`super::lattice::orthogonal`] finds short ones, more slowly.
-pub fn null_space(rows: &[Vec<Int>], columns: usize, watch: &Watch) -> Watched<Vec<Vec<Int>>> {
-    let Echelon { tableau, rank, order, .. } = Echelon::new(rows, columns, true, watch)?;
-    let solution = |free: usize| {
+pub fn null_space<Row: IntoIterator<Item: Borrow<Int>>>(
+    rows: impl IntoIterator<Item = Row, IntoIter: ExactSizeIterator>,
+    columns: usize,
+    watch: &Watch,
+) -> Watched<Vec<Vec<Int>>> {
+    let rows = rows.into_iter();
+    let count = rows.len();
+    let Echelon { mut tableau, rank, order, .. } =
+        Echelon::new(Tableau::new(count, columns, rows), count, columns, watch)?;
+    tableau.substitute_back(rank, watch)?;
+    let mut solutions = Vec::with_capacity(columns - rank);
+    for free in rank..columns {
+        if free > rank {
+            watch.poll()?;
+        }
         let mut vector = vec![Int::ZERO; columns];
         vector[order[free]] = -tableau.denominator();
         (0..rank).for_each(|i| vector[order[i]] = tableau.get(i, free));
-        watch.poll().map(|()| primitive(&vector))
-    };
-    (rank..columns).map(solution).collect()
+        make_primitive(&mut vector);
+        solutions.push(vector);
+    }
+    Ok(solutions)
 }
 
 #[cfg(test)]

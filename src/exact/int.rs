@@ -67,6 +67,15 @@ impl Int {
         }
     }
 
+    /// The value, if it fits two machine words.
+    #[inline]
+    pub fn to_i128(&self) -> Option<i128> {
+        match &self.0 {
+            Small(value) => Some((*value).into()),
+            Big(value) => value.try_into().ok(),
+        }
+    }
+
     /// The nearest float; infinite past the floats' range.
     #[inline]
     pub fn to_f64(&self) -> f64 {
@@ -118,6 +127,7 @@ impl Int {
     pub(super) fn from_limbs(value: &[u64]) -> Self {
         match limbs::bits(value) {
             ..64 => Self(Small(value[0] as i64)),
+            64..128 => Self::from(i128::from(value[1] as i64) << 64 | i128::from(value[0])),
             bits => {
                 let bytes: SmallVec<[[u8; 8]; 16]> =
                     value[..=bits / 64].iter().map(|limb| limb.to_le_bytes()).collect();
@@ -165,6 +175,15 @@ impl Int {
         *self > Self::ZERO
     }
 
+    /// Changes the sign, in place.
+    #[inline]
+    pub fn negate(&mut self) {
+        *self = match std::mem::take(self).0 {
+            Small(value) => Self::from(-i128::from(value)),
+            Big(value) => Self::from_big(-value),
+        };
+    }
+
     /// The absolute value.
     pub fn abs(&self) -> Self {
         if self.is_negative() { -self } else { self.clone() }
@@ -201,14 +220,30 @@ impl Int {
 
     /// The greatest common divisor, which is never negative.
     pub fn gcd(&self, other: &Self) -> Self {
-        let small = |mut a: i64, mut b: i64| {
-            while b != 0 {
-                (a, b) = (b, a.wrapping_rem(b));
-            }
-            a.checked_abs()
-        };
+        let small = |a: i64, b: i64| word_gcd(a.unsigned_abs(), b.unsigned_abs()).try_into().ok();
         self.combine(other, small, |a, b| a.gcd(b).into())
     }
+
+    /// The sum of the products, in one growing buffer.
+    pub(super) fn sum_of_products<'a>(pairs: impl Iterator<Item = (&'a Self, &'a Self)>) -> Self {
+        let product = |(x, y): (&Self, &Self)| x.with_big(|x| y.with_big(|y| x * y));
+        Self::from_big(pairs.map(product).fold(IBig::ZERO, Add::add))
+    }
+}
+
+/// One step of Euclid's algorithm, which evens out the lengths, then Stein's.
+fn word_gcd(a: u64, b: u64) -> u64 {
+    let smaller = a.min(b);
+    let rest = match a.max(b).checked_rem(smaller) {
+        None => return a.max(b),
+        Some(0) => return smaller,
+        Some(rest) => rest,
+    };
+    let (mut a, mut b) = (smaller >> smaller.trailing_zeros(), rest >> rest.trailing_zeros());
+    while a != b {
+        (a, b) = (a.min(b), a.abs_diff(b) >> a.wrapping_sub(b).trailing_zeros());
+    }
+    a << (smaller | rest).trailing_zeros()
 }
 
 impl Default for Int {
@@ -359,6 +394,9 @@ mod tests {
             assert_eq!(&x + &y, Int::from(a + b));
             assert_eq!(&x - &y, Int::from(a - b));
             assert_eq!(&x * &y, Int::from(a * b));
+            let mut negated = x.clone();
+            negated.negate();
+            assert_eq!((negated, x.to_i128()), (Int::from(-a), Some(a)));
             assert_eq!(x.cmp(&y), a.cmp(&b));
             assert_eq!((&x << 5, &x >> 5), (Int::from(a << 5), Int::from(a >> 5)));
             assert_eq!(Int::from_le_bytes(&x.to_le_bytes()), x);
@@ -368,6 +406,14 @@ mod tests {
                 assert!(((&x - x.div_round(&y) * &y) << 1).abs() <= y.abs());
                 assert_eq!((&x * &y).gcd(&y), y.abs());
             }
+        }
+    }
+
+    #[test]
+    fn the_gcd_of_words_is_their_greatest_common_divisor() {
+        for (a, b) in (0..70).flat_map(|a| (0..70).map(move |b| (a, b))) {
+            let greatest = (1..=a.max(b)).rfind(|divisor| a % divisor == 0 && b % divisor == 0);
+            assert_eq!(word_gcd(a, b), greatest.unwrap_or(0));
         }
     }
 

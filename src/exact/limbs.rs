@@ -21,6 +21,24 @@ pub fn bits(x: &[u64]) -> usize {
     x.iter().rposition(|&limb| limb != fill).map_or(0, |i| 64 * i + (x[i] ^ fill).ilog2() as usize + 1)
 }
 
+/// The power of two in a value that is not zero.
+#[inline(always)]
+pub fn trailing_zeros(x: &[u64]) -> usize {
+    let lowest = x.iter().position(|&limb| limb != 0).expect("not zero");
+    64 * lowest + x[lowest].trailing_zeros() as usize
+}
+
+/// Extends the values packed at the start of `all`, of `width` limbs each, to fill it with `wider` each.
+#[inline(always)]
+pub fn spread(all: &mut [u64], width: usize, wider: usize) {
+    // Last value first, so that none is overwritten before it has moved.
+    for index in (0..all.len() / wider).rev() {
+        let fill = extension(&all[index * width..][..width]);
+        all.copy_within(index * width..(index + 1) * width, index * wider);
+        all[index * wider + width..][..wider - width].fill(fill);
+    }
+}
+
 /// `x = -x`.
 #[inline(always)]
 pub fn negate(x: &mut [u64]) {
@@ -40,11 +58,11 @@ fn add_scaled(total: &mut [u64], x: &[u64], factor: u64) {
     }
 }
 
-/// `total += x * y`. Zero limbs of `y` cost nothing.
+/// `total += x * y`. Zero limbs of a long `y` cost nothing; in a short one, the test would cost more.
 #[inline(always)]
 pub fn add_product(total: &mut [u64], x: &[u64], y: &[u64]) {
     for (i, &factor) in y.iter().enumerate() {
-        if factor != 0 {
+        if y.len() < 8 || factor != 0 {
             add_scaled(&mut total[i..], x, factor);
         }
     }
@@ -59,9 +77,9 @@ pub fn shift_right(target: &mut [u64], x: &[u64], shift: usize) {
         *target = ((u128::from(high) << 64 | u128::from(low)) >> (shift % 64)) as u64;
         high = low;
     }
-    if shift >= 64 {
-        target.copy_within(shift / 64.., 0);
-        target[x.len() - shift / 64..].fill(fill);
+    for _ in 0..shift / 64 {
+        target.copy_within(1.., 0);
+        target[x.len() - 1] = fill;
     }
 }
 

@@ -4,29 +4,38 @@
 //! modulo any power of two that holds the result, where dividing by an odd number is a
 //! multiplication. Entries therefore share one width, which grows before a step could overflow it.
 
+use std::borrow::Borrow;
 use std::cmp::Ordering;
 use std::ops::Range;
-
-use smallvec::{SmallVec, smallvec};
 
 use super::{Int, limbs};
 use crate::watch::{Watch, Watched};
 
-type Scratch = SmallVec<[u64; 32]>;
+/// A new tableau can widen to this many limbs without moving.
+const SPARE_WIDTH: usize = 4;
 
 /// Gives the compiler a copy of `$body` for each small width, in which it unrolls the limb loops.
+///
+/// Each `$zero` starts as a zero of that width, which for a small one can stay in registers.
 macro_rules! unrolled {
-    ($width:ident, $body:expr) => {
-        unrolled!($width, $body, 1 2 3 4 5 6)
+    ($width:ident, [$($zero:ident),*], $body:expr) => {
+        unrolled!($width, [$($zero),*], $body, 1 2 3 4 5 6 7 8 9)
     };
-    ($width:ident, $body:expr, $($small:literal)*) => {
+    ($width:ident, $zeros:tt, $body:expr, $($small:literal)*) => {
         match $width {
             $($small => {
                 let $width = $small;
+                unrolled!(@declare $zeros, [0u64; $small]);
                 $body
             })*
-            _ => $body,
+            _ => {
+                unrolled!(@declare $zeros, vec![0u64; $width]);
+                $body
+            }
         }
+    };
+    (@declare [$($zero:ident),*], $value:expr) => {
+        $(let $zero = &mut $value[..];)*
     };
 }
 
@@ -39,14 +48,36 @@ pub struct Tableau {
 }
 
 impl Tableau {
-    /// The matrix with the given entries, row by row, over the denominator 1.
-    pub fn new<'a>(columns: usize, entries: impl Iterator<Item = &'a Int> + Clone) -> Self {
-        let (count, bits) = entries.clone().fold((0, 0), |(count, bits), x| (count + 1, x.bits().max(bits)));
-        let width = bits / 64 + 1;
-        let mut limbs = vec![0; (count + 1) * width];
-        limbs[0] = 1;
-        limbs[width..].chunks_exact_mut(width).zip(entries).for_each(|(slot, x)| x.write_limbs(slot));
-        Self { columns, width, limbs }
+    /// The matrix of this size with the given rows, over the denominator 1.
+    pub fn new<Row: IntoIterator<Item: Borrow<Int>>>(
+        height: usize,
+        columns: usize,
+        rows: impl IntoIterator<Item = Row>,
+    ) -> Self {
+        let mut limbs = Vec::with_capacity((1 + height * columns) * SPARE_WIDTH);
+        limbs.push(1);
+        let mut tableau = Self { columns, width: 1, limbs };
+        for (i, row) in rows.into_iter().enumerate() {
+            row.into_iter().for_each(|entry| tableau.push(entry.borrow()));
+            assert!(
+                tableau.limbs.len() == tableau.place(i + 1, 0, tableau.width).start,
+                "rows of one length"
+            );
+        }
+        tableau
+    }
+
+    #[inline]
+    fn push(&mut self, entry: &Int) {
+        match entry.to_i64() {
+            Some(word) if self.width == 1 => self.limbs.push(word as u64),
+            _ => {
+                self.reserve(entry.bits());
+                let start = self.limbs.len();
+                self.limbs.resize(start + self.width, 0);
+                entry.write_limbs(&mut self.limbs[start..]);
+            }
+        }
     }
 
     #[inline(always)]
@@ -87,48 +118,54 @@ impl Tableau {
     }
 
     /// A bound on the bits of the entries in a block.
-    fn bits(&self, rows: Range<usize>, columns: Range<usize>) -> usize {
-        let width = self.width;
-        let in_limb = |k: usize| {
+    #[inline(always)]
+    fn bits(&self, rows: Range<usize>, columns: Range<usize>, width: usize) -> usize {
+        for k in (0..width).rev() {
             let mut used = 0;
             for i in rows.clone() {
-                let row = &self.limbs[self.place(i, columns.start, width).start..];
-                for j in 0..columns.len() {
-                    let entry = &row[j * width..][..width];
+                let row = &self.limbs[self.place(i, columns.start, width).start..][..columns.len() * width];
+                for entry in row.chunks_exact(width) {
                     used |= entry[k] ^ limbs::extension(entry);
                 }
             }
-            used.checked_ilog2().map(|top| 64 * k + top as usize + 1)
-        };
-        (0..width).rev().find_map(in_limb).unwrap_or(0)
+            if used != 0 {
+                return 64 * k + used.ilog2() as usize + 1;
+            }
+        }
+        0
     }
 
     /// Makes room for absolute values below `2^bits`.
+    #[inline]
     fn reserve(&mut self, bits: usize) {
-        let width = bits / 64 + 1;
-        if width > self.width {
-            let mut wider = vec![0; self.limbs.len() / self.width * width];
-            for (entry, slot) in self.limbs.chunks_exact(self.width).zip(wider.chunks_exact_mut(width)) {
-                let fill = limbs::extension(entry);
-                slot.iter_mut().enumerate().for_each(|(k, limb)| *limb = *entry.get(k).unwrap_or(&fill));
-            }
-            (self.limbs, self.width) = (wider, width);
+        if bits / 64 >= self.width {
+            self.widen(bits / 64 + 1);
         }
+    }
+
+    fn widen(&mut self, wider: usize) {
+        let (width, count) = (self.width, self.limbs.len() / self.width);
+        self.limbs.resize(count * wider, 0);
+        if wider == width + 1 {
+            unrolled!(width, [], limbs::spread(&mut self.limbs, width, width + 1))
+        } else {
+            limbs::spread(&mut self.limbs, width, wider)
+        }
+        self.width = wider;
     }
 
     /// Sets row `target` to a combination of the first rows, plus `constant` in its last column.
     pub fn combine(&mut self, target: usize, weights: &[Int], constant: &Int) {
-        let entries =
-            self.bits(0..weights.len(), 0..self.columns).max(limbs::bits(&self.limbs[..self.width]));
+        let width = self.width;
+        let entries = unrolled!(width, [], self.bits(0..weights.len(), 0..self.columns, width));
+        let entries = entries.max(limbs::bits(&self.limbs[..width]));
         let factors = weights.iter().map(Int::bits).fold(constant.bits(), usize::max);
         self.reserve(entries + factors + (weights.len() + 1).ilog2() as usize + 1);
         let width = self.width;
-        unrolled!(width, {
+        unrolled!(width, [factor], {
             let (start, length) = (self.place(target, 0, width).start, self.columns * width);
             let (sources, totals) = self.limbs[..start + length].split_at_mut(start);
             let (denominator, rows) = sources.split_at(width);
-            let mut factor: Scratch = smallvec![0; width];
-            let factor = &mut factor[..width];
             totals.fill(0);
             for (weight, row) in weights.iter().zip(rows.chunks_exact(length)) {
                 weight.write_limbs(factor);
@@ -149,41 +186,94 @@ impl Tableau {
         columns: Range<usize>,
         watch: &Watch,
     ) -> Watched<()> {
-        let denominator = &self.limbs[..self.width];
-        let lowest = denominator.iter().position(|&limb| limb != 0).expect("pivots are not zero");
-        let twos = 64 * lowest + denominator[lowest].trailing_zeros() as usize;
-        let straight = limbs::bits(self.entry(row, column)) + self.bits(rows.clone(), columns.clone());
-        let across = self.bits(rows.clone(), column..column + 1) + self.bits(row..row + 1, columns.clone());
-        // The step divides by the odd part of the denominator first, and shifts out the twos last.
-        self.reserve((straight.max(across) + 3 + twos).saturating_sub(limbs::bits(denominator)));
         let width = self.width;
-        unrolled!(width, {
-            let mut scratch: Scratch = smallvec![0; 4 * width];
-            let (odd, rest) = scratch.split_at_mut(width);
-            let (pivot, rest) = rest.split_at_mut(width);
-            let (left, rest) = rest.split_at_mut(width);
-            let total = &mut rest[..width];
+        if rows.is_empty() {
+            let pivot = self.place(row, column, width);
+            self.limbs.copy_within(pivot, 0);
+            return Ok(());
+        }
+        let (twos, bits) = unrolled!(width, [], {
+            let denominator = &self.limbs[..width];
+            let straight = limbs::bits(&self.limbs[self.place(row, column, width)])
+                + self.bits(rows.clone(), columns.clone(), width);
+            let across = self.bits(rows.clone(), column..column + 1, width)
+                + self.bits(row..row + 1, columns.clone(), width);
+            let twos = limbs::trailing_zeros(denominator);
+            // The step divides by the odd part of the denominator first, and shifts out the twos last.
+            (twos, (straight.max(across) + 3 + twos).saturating_sub(limbs::bits(denominator)))
+        });
+        self.reserve(bits);
+        let width = self.width;
+        unrolled!(width, [odd, pivot, left, total], {
             limbs::shift_right(odd, &self.limbs[..width], twos);
             let inverse = limbs::invert(odd[0]);
             pivot.copy_from_slice(&self.limbs[self.place(row, column, width)]);
             self.limbs[..width].copy_from_slice(pivot);
             limbs::divide_negated(pivot, odd, inverse);
             limbs::negate(pivot);
+            let block =
+                |i| self.place(i, columns.start, width).start..self.place(i, columns.end, width).start;
+            let (top, stride) = (block(row), self.columns * width);
             for i in rows.filter(|&i| i != row) {
-                if width * width * columns.len() > 256 || i % 64 == 63 {
+                if width * width * columns.len() > 1024 || i % 64 == 63 {
                     watch.poll()?;
                 }
                 left.copy_from_slice(&self.limbs[self.place(i, column, width)]);
                 limbs::divide_negated(left, odd, inverse);
-                for j in columns.clone().filter(|&j| j != column) {
-                    let place = self.place(i, j, width);
-                    total.fill(0);
-                    limbs::add_product(total, pivot, &self.limbs[place.clone()]);
-                    limbs::add_product(total, left, &self.limbs[self.place(row, j, width)]);
-                    limbs::shift_right(&mut self.limbs[place], total, twos);
+                let start = top.start + i * stride - row * stride;
+                let [own, top] =
+                    self.limbs.get_disjoint_mut([start..start + top.len(), top.clone()]).expect("two rows");
+                let pairs = own.chunks_exact_mut(width).zip(top.chunks_exact(width));
+                for (j, (entry, above)) in columns.clone().zip(pairs) {
+                    if j != column {
+                        total.fill(0);
+                        limbs::add_product(total, pivot, entry);
+                        limbs::add_product(total, left, above);
+                        limbs::shift_right(entry, total, twos);
+                    }
                 }
             }
             Ok(())
         })
+    }
+
+    /// Given `rank` pivots on the diagonal, gives the later columns their values in reduced echelon form.
+    ///
+    /// It takes a number of products quadratic in the rank, where pivoting upwards takes a cubic one.
+    pub fn substitute_back(&mut self, rank: usize, watch: &Watch) -> Watched<()> {
+        let free = rank..self.columns;
+        for i in (0..rank.saturating_sub(1)).rev() {
+            let width = self.width;
+            if width * width * (rank - i) * free.len() > 1024 {
+                watch.poll()?;
+            }
+            let (twos, bits) = unrolled!(width, [], {
+                let known =
+                    self.bits(i + 1..rank, free.clone(), width).max(limbs::bits(&self.limbs[..width]));
+                let sum =
+                    known + self.bits(i..i + 1, i + 1..free.end, width) + (rank - i).ilog2() as usize + 1;
+                let pivot = &self.limbs[self.place(i, i, width)];
+                let twos = limbs::trailing_zeros(pivot);
+                (twos, (sum + 2 + twos).saturating_sub(limbs::bits(pivot)))
+            });
+            self.reserve(bits);
+            let width = self.width;
+            unrolled!(width, [odd, total], {
+                limbs::shift_right(odd, &self.limbs[self.place(i, i, width)], twos);
+                let inverse = limbs::invert(odd[0]);
+                for column in free.clone() {
+                    let (place, entry) = (self.place(i, column, width), |i, j| self.place(i, j, width));
+                    total.fill(0);
+                    limbs::add_product(total, &self.limbs[..width], &self.limbs[place.clone()]);
+                    limbs::negate(total);
+                    for j in i + 1..rank {
+                        limbs::add_product(total, &self.limbs[entry(j, column)], &self.limbs[entry(i, j)]);
+                    }
+                    limbs::divide_negated(total, odd, inverse);
+                    limbs::shift_right(&mut self.limbs[place], total, twos);
+                }
+            });
+        }
+        Ok(())
     }
 }

@@ -8,7 +8,7 @@ pub fn dot(a: &[Int], b: &[Int]) -> Int {
     let in_words = a.iter().zip(b).try_fold(0i128, |total, (x, y)| {
         total.checked_add(i128::from(x.to_i64()?) * i128::from(y.to_i64()?))
     });
-    in_words.map_or_else(|| a.iter().zip(b).map(|(x, y)| x * y).sum(), Int::from)
+    in_words.map_or_else(|| Int::sum_of_products(a.iter().zip(b)), Int::from)
 }
 
 /// `a + b`.
@@ -38,13 +38,29 @@ pub fn add_multiple(target: &mut [Int], factor: &Int, step: &[Int]) {
 
 /// The greatest common divisor of the entries; zero for the zero vector.
 pub fn content(a: &[Int]) -> Int {
-    a.iter().fold(Int::ZERO, |divisor, x| if divisor == Int::ONE { divisor } else { divisor.gcd(x) })
+    let mut divisor = Int::ZERO;
+    for x in a {
+        divisor = divisor.gcd(x);
+        if divisor == Int::ONE {
+            break;
+        }
+    }
+    divisor
+}
+
+/// Divides the entries by their greatest common divisor.
+pub fn make_primitive(a: &mut [Int]) {
+    let divisor = content(a);
+    if divisor > Int::ONE {
+        a.iter_mut().for_each(|x| *x = x.div_euclid(&divisor));
+    }
 }
 
 /// The vector with the same direction and coprime entries.
 pub fn primitive(a: &[Int]) -> Vec<Int> {
-    let divisor = content(a).max(Int::ONE);
-    if divisor == Int::ONE { a.to_vec() } else { a.iter().map(|x| x.div_euclid(&divisor)).collect() }
+    let mut copy = a.to_vec();
+    make_primitive(&mut copy);
+    copy
 }
 
 /// The rows of the identity matrix.

@@ -2,7 +2,7 @@
 
 use crate::exact::Int;
 use crate::exact::elimination::null_space;
-use crate::exact::vector::{difference, dot, negated};
+use crate::exact::vector::dot;
 use crate::watch::{Watch, Watched};
 
 /// The points with `normal · x == offset`. The normal is not zero.
@@ -19,13 +19,14 @@ pub struct Hyperplane {
 /// Each normal has coprime entries, and the first that is not zero is positive.
 pub fn affine_hull(points: &[impl AsRef<[Int]>], watch: &Watch) -> Watched<Vec<Hyperplane>> {
     let origin = points[0].as_ref();
-    let edges: Vec<_> = points[1..].iter().map(|point| difference(point.as_ref(), origin)).collect();
-    let plane = |normal: Vec<Int>| {
-        let backwards = normal.iter().find(|x| !x.is_zero()).is_some_and(Int::is_negative);
-        let normal = if backwards { negated(&normal) } else { normal };
+    let edges = points[1..].iter().map(|point| point.as_ref().iter().zip(origin).map(|(x, y)| x - y));
+    let plane = |mut normal: Vec<Int>| {
+        if normal.iter().find(|x| !x.is_zero()).is_some_and(Int::is_negative) {
+            normal.iter_mut().for_each(Int::negate);
+        }
         Hyperplane { offset: dot(&normal, origin), normal }
     };
-    Ok(null_space(&edges, origin.len(), watch)?.into_iter().map(plane).collect())
+    Ok(null_space(edges, origin.len(), watch)?.into_iter().map(plane).collect())
 }
 
 /// The hyperplane through `points`, if there is exactly one, as for d points in general position.

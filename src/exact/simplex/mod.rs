@@ -71,7 +71,7 @@ impl Dictionary {
             row[i] = Int::from(if falling[i] { -1 } else { 1 });
             row[size] = -&row[i];
         }
-        let mut tableau = Tableau::new(size + 2, entries.iter());
+        let mut tableau = Tableau::new(size + 2, size + 2, entries.chunks_exact(size + 2));
         tableau.combine(size, objective, &Int::ZERO);
         Self { tableau, basis: vec![None; size], falling }
     }
