@@ -65,7 +65,7 @@ pub fn null_space<Row: IntoIterator<Item: Borrow<Int>>>(
     tableau.substitute_back(rank, watch)?;
     let mut solutions = Vec::with_capacity(columns - rank);
     for free in rank..columns {
-        if free > rank {
+        if free > rank && columns > 16 {
             watch.poll()?;
         }
         let mut vector = vec![Int::ZERO; columns];

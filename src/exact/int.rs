@@ -207,6 +207,12 @@ impl Int {
         self.combine(divisor, i64::checked_div_euclid, |a, b| a.div_euclid(b))
     }
 
+    /// The quotient by a divisor that leaves no remainder.
+    #[inline]
+    pub fn div_exact(&self, divisor: &Self) -> Self {
+        self.combine(divisor, i64::checked_div, |a, b| a / b)
+    }
+
     /// The non-negative remainder.
     #[inline]
     pub fn rem_euclid(&self, divisor: &Self) -> Self {
@@ -404,6 +410,7 @@ mod tests {
                 assert_eq!(x.div_euclid(&y), Int::from(a.div_euclid(b)));
                 assert_eq!(x.rem_euclid(&y), Int::from(a.rem_euclid(b)));
                 assert!(((&x - x.div_round(&y) * &y) << 1).abs() <= y.abs());
+                assert_eq!((&x * &y).div_exact(&y), x);
                 assert_eq!((&x * &y).gcd(&y), y.abs());
             }
         }

@@ -52,7 +52,7 @@ pub fn content(a: &[Int]) -> Int {
 pub fn make_primitive(a: &mut [Int]) {
     let divisor = content(a);
     if divisor > Int::ONE {
-        a.iter_mut().for_each(|x| *x = x.div_euclid(&divisor));
+        a.iter_mut().for_each(|x| *x = x.div_exact(&divisor));
     }
 }
 

@@ -23,7 +23,7 @@ impl Reduction<'_> {
         for j in 0..=k {
             let other = self.coefficients.get(j).unwrap_or(&own);
             let minor = (0..j).fold(dot(&self.rows[k], &self.rows[j]), |minor, i| {
-                (&self.volumes[i + 1] * minor - &own[i] * &other[i]).div_euclid(&self.volumes[i])
+                (&self.volumes[i + 1] * minor - &own[i] * &other[i]).div_exact(&self.volumes[i])
             });
             own.push(minor);
         }
@@ -53,13 +53,13 @@ impl Reduction<'_> {
         if &product * Int::from(LOVASZ.1) >= between * between * Int::from(LOVASZ.0) {
             return false;
         }
-        let volume = product.div_euclid(between);
+        let volume = product.div_exact(between);
         self.rows.swap(k - 1, k);
         let (earlier, later) = self.coefficients.split_at_mut(k);
         earlier[k - 1].swap_with_slice(&mut later[0][..k - 1]);
         for row in &mut later[1..] {
-            let upper = (after * &row[k - 1] - &link * &row[k]).div_euclid(between);
-            row[k - 1] = (&volume * &row[k] + &link * &upper).div_euclid(after);
+            let upper = (after * &row[k - 1] - &link * &row[k]).div_exact(between);
+            row[k - 1] = (&volume * &row[k] + &link * &upper).div_exact(after);
             row[k] = upper;
         }
         self.volumes[k] = volume;
