@@ -4,7 +4,7 @@ from itertools import product
 import facetry as ft
 import pytest
 from composition_teachers import UniformTeacher
-from facetry.learners.composition import Halfspaces, alone, bounds, composed, table, unseen
+from facetry.learners.composition import Halfspaces, Memory, alone, bounds, composed, table, unseen
 from small_grids import Singletons, learn_table, points_of, table_of
 from targets import Atom, Target
 
@@ -100,11 +100,41 @@ def test_the_table_stops_at_its_budget(monkeypatch, module, limit, reason):
     assert result.status == "stopped" and reason in result.evidence
 
 
+@pytest.mark.parametrize("method", [alone, composed])
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        ({"hypothesis": lambda *_: bool}, "Mine.hypothesis returned"),
+        ({"hypothesis": lambda *_: ([([(1, (3,))], ">=", 2)], 0)}, "over variables 0 to 0"),
+        ({"update": lambda _, __, example: (example,)}, "a Memory with a tuple"),
+        ({"update": lambda _, __, example: Memory([example])}, "a Memory with a tuple"),
+        ({"update": lambda _, __, example: Memory((example, example))}, "its capacity is 1"),
+        ({"__init__": lambda *_: None}, "must call super"),
+    ],
+)
+def test_mistakes_in_a_class_of_ones_own_are_named(method, mistake, message):
+    space = ft.Space.grid(1, 9)
+    with pytest.raises(ft.FacetryError, match=message):
+        ft.learn(lambda x: x == 4, space, method=method(type("Mine", (Singletons,), mistake)(space)))
+
+
+def test_a_learner_that_goes_in_circles_is_stopped():
+    class Forgetful(Singletons):
+        def update(self, memory, example):
+            return Memory((example,))
+
+    space = ft.Space.grid(1, 9)
+    with pytest.raises(ft.InputError, match="goes in circles"):
+        learn_table(space, table_of(space, lambda x: x in (2, 7)), alone(Forgetful(space)))
+
+
 def test_bad_arguments_are_named():
     space = ft.Space.grid(1, 3)
     with pytest.raises(ft.InputError, match="expected 'reachable' or 'full'"):
         composed(pool="all")
     with pytest.raises(ft.InputTypeError, match="an instance of SpaceBoundedLearner"):
         ft.learn(bool, space, method=composed(Singletons))
+    with pytest.raises(ft.InputTypeError, match="must be called"):
+        ft.learn(bool, space, method=composed)
     with pytest.raises(ft.InputError, match="the learner's space"):
         ft.learn(bool, space, method=alone(Singletons(ft.Space.grid(1, 4))))

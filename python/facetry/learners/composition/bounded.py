@@ -7,7 +7,9 @@ from contextvars import ContextVar
 from itertools import permutations
 from typing import NamedTuple, TypeAlias
 
-from facetry.rules import Shape
+from facetry.errors import InputError, InputTypeError
+from facetry.exact import shown
+from facetry.rules import Rule, Shape
 from facetry.space import Codes, Space, SpaceLike
 
 Example: TypeAlias = tuple[Codes, bool]
@@ -70,3 +72,33 @@ class SpaceBoundedLearner(ABC):
         """Every way for a memory to hold some of the examples. Only the full pool asks for these."""
         for size in range(self.capacity + 1):
             yield from permutations(examples, size)
+
+
+def rule_of(learner: SpaceBoundedLearner, memory: Memory) -> Rule | None:
+    """The learner's hypothesis, checked, since a user may have written the learner."""
+    shape = learner.hypothesis(memory)
+    try:
+        return None if shape is None else Rule.from_shape(learner.space, shape)
+    except (TypeError, ValueError, LookupError) as error:
+        raise InputError(
+            f"{type(learner).__name__}.hypothesis returned {shown(shape)}; expected (atoms, formula) over"
+            f" variables 0 to {len(learner.space) - 1}, such as ([([(1, (0,))], '>=', 5)], 0)"
+        ) from error
+
+
+def updated(learner: SpaceBoundedLearner, memory: Memory, example: Example) -> Memory | None:
+    """The learner's next memory, checked likewise."""
+    result = learner.update(memory, example)
+    if result is None:
+        return None
+    if not isinstance(result, Memory) or not isinstance(result.examples, tuple):
+        raise InputTypeError(
+            f"{type(learner).__name__}.update returned {shown(result)};"
+            " expected None, or a Memory with a tuple of examples"
+        )
+    if len(result.examples) > learner.capacity:
+        raise InputError(
+            f"{type(learner).__name__}.update kept {len(result.examples)} examples,"
+            f" but its capacity is {learner.capacity}"
+        )
+    return result

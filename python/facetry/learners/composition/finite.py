@@ -13,9 +13,12 @@ from facetry.space import Space
 
 
 class FiniteClass:
-    """Concepts on the points 0, 1, 2 and so on, given as a matrix with a row of 0 and 1 for each."""
+    """Concepts on the points 0, 1, 2 and so on, given as a matrix with a row of 0 and 1 for each.
 
-    def __init__(self, concepts: Any) -> None:
+    `name` is that of the one variable of its `space`.
+    """
+
+    def __init__(self, concepts: Any, name: str = "x") -> None:
         try:
             matrix = np.array(concepts)
         except ValueError:
@@ -26,7 +29,7 @@ class FiniteClass:
             raise InputError("expected one or more concepts, each a row of 0 and 1 (or False and True)")
         self.matrix: NDArray[np.bool_] = matrix.astype(bool)
         self.matrix.flags.writeable = False
-        self.space = Space({"x": (0, matrix.shape[1] - 1)})
+        self.space = Space({name: (0, matrix.shape[1] - 1)})
 
     def __len__(self) -> int:
         return len(self.matrix)
@@ -36,7 +39,7 @@ class FiniteClass:
 
     def dual(self) -> "FiniteClass":
         """The class in which the points are the concepts, and the concepts the points."""
-        return FiniteClass(self.matrix.T)
+        return FiniteClass(self.matrix.T, *self.space.names)
 
     @cached_property
     def cells(self) -> int:

@@ -53,7 +53,7 @@ class Halfspaces(SpaceBoundedLearner):
         self.concept = "halfspace" if degree == 1 else f"polynomial inequality of degree {degree}"
         self._plain = midpoint == "plain"
         self._search = _core.NestedSearch(self.dimension, self.side, self._plain, self.phases[-1])
-        self._lifted = lru_cache(maxsize=4 * self.capacity)(self._lift)
+        self._lifted = lru_cache(maxsize=4096)(self._lift)
 
     def _lift(self, example: Example | None) -> tuple[Codes, bool] | None:
         if example is None:

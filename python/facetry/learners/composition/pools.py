@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from facetry.learners.composition.bounded import Example, Memory, SpaceBoundedLearner
+from facetry.learners.composition.bounded import Example, Memory, SpaceBoundedLearner, rule_of, updated
 from facetry.oracles.budget import Stop
 from facetry.rules import Rule
 from facetry.space import Codes
@@ -35,8 +35,7 @@ class ReachablePool:
                 continue
             if len(self) >= self._max_states:
                 raise Stop(f"the composition needs more than max_states={self._max_states:,} learner states")
-            shape = learner.hypothesis(memory)
-            rule = None if shape is None else Rule.from_shape(learner.space, shape)
+            rule = rule_of(learner, memory)
             if rule is not None:
                 hypotheses.append(rule := self._shared.setdefault(rule, rule))
             self._states[learner, memory] = rule
@@ -48,7 +47,7 @@ class ReachablePool:
         for point in conflict:
             for (learner, memory), rule in states[self._offered.get(point, 0) :]:
                 if rule is not None:
-                    yield learner, learner.update(memory, (point, not rule.holds_at(point)))
+                    yield learner, updated(learner, memory, (point, not rule.holds_at(point)))
             self._offered[point] = len(states)
 
 
