@@ -6,10 +6,9 @@ import random
 import statistics
 import time
 
-from gmpy2 import mpq
-
 import gmpy2_kernel as rival
 from facetry import _core
+from gmpy2 import mpq
 
 
 def matrix(rng, rows, columns, bits):
