@@ -134,8 +134,8 @@ PANELS = {
         compositions(8),
     ),
     "xor2": Panel(
-        "an XOR of 2 halfplanes", partial(xor_of_halfplanes, 2), UniformTeacher, (3, 4, 6, 8),
-        compositions(4),
+        "an XOR of 2 halfplanes", partial(xor_of_halfplanes, 2), UniformTeacher, (2, 3, 4, 6, 8),
+        compositions(3),
     ),
     "vc1": Panel(
         "a threshold, from a table", partial(xor_of_thresholds, 1), UniformTeacher, (4, 8, 12),
@@ -218,10 +218,10 @@ def plot(measured, path):
         for line, summaries in lines.items():
             proved = {exponent: summary for exponent, summary in summaries.items() if summary.proved}
             colour = "C2" if line in OTHERS else f"C{panel.lines.index(line)}"
-            axes.plot(proved, [s.queries for s in proved.values()], "o-", color=colour, label=line.name)
+            axes.plot([*proved], [s.queries for s in proved.values()], "o-", color=colour, label=line.name)
         promised = {exponent: summary.query_bound for exponent, summary in lines[panel.lines[0]].items()}
         if max(promised.values()) < 10**8:
-            axes.plot(promised, promised.values(), "--", color="grey", label="bound")
+            axes.plot([*promised], [*promised.values()], "--", color="grey", label="bound")
         else:
             axes.plot([], [], " ", label=f"bound: from {count(min(promised.values()))}")
         axes.set_xticks(panel.exponents, map(str, panel.exponents))

@@ -75,6 +75,10 @@ class UniformTeacher:
             edges = np.array(sorted(edge for edge in edges if 0 <= edge <= target.n + 1))
             starts, widths = edges[:-1, None], np.diff(edges)
         else:
+            for count in (64, 2048):
+                points = self._rng.integers(0, target.n, (count, target.d), endpoint=True)
+                if len(wrong := points[hypothesis.predict(points) != target.predict(points)]):
+                    return tuple(map(int, wrong[0])), target(wrong[0])
             starts = np.indices((target.n + 1,) * target.d).reshape(target.d, -1).T
             widths = np.ones(len(starts), dtype=np.int64)
         ends = np.cumsum(widths * (hypothesis.predict(starts) != target.predict(starts)))
