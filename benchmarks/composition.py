@@ -104,7 +104,7 @@ def plain_composed(space):
 
 
 #: Learners from outside the paper, which are set on every kind of target.
-OTHERS: tuple[Line, ...] = ()
+OTHERS = (Line("auto", lambda _: "auto"),)
 
 
 def searches(plain_up_to=math.inf, degree=1):
