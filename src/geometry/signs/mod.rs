@@ -15,11 +15,11 @@ use crate::exact::Int;
 use crate::logic::Bits;
 
 /// How many points to put in a block.
-pub const BLOCK_ROWS: usize = 2048;
+pub const BLOCK_ROWS: usize = 4096;
 
-/// Half of what one word and two words hold: the margin covers the rounding of the bound itself.
-const ONE_WORD: f64 = (1u64 << 62) as f64;
-const TWO_WORDS: f64 = (1u128 << 126) as f64;
+/// Nearly all that one word and two words hold: the margin covers the rounding of the bound itself.
+const ONE_WORD: f64 = 0.999 * (1u64 << 63) as f64;
+const TWO_WORDS: f64 = 0.999 * (1u128 << 127) as f64;
 
 /// One coordinate of each point of a block.
 #[derive(Debug, Clone)]
@@ -97,8 +97,13 @@ impl Block {
         let holds = |order: Ordering| if equation { order.is_eq() } else { order.is_ge() };
         if size < ONE_WORD {
             self.with_terms(sum, |terms, constant| words::signs(terms, constant, self.rows, equation))
+        } else if size < words::ESTIMATED / (sum.products.len() + 4) as f64
+            && let Some(terms) = self.linear_terms(sum)
+        {
+            words::wide_signs(&terms, narrow(&sum.constant), self.rows, equation)
         } else if size < TWO_WORDS {
-            self.pair_totals(sum).iter().map(|total| holds(total.cmp(&0))).collect()
+            let totals = self.pair_totals(sum);
+            words::packed(self.rows, |part| totals[part].iter().map(|total| holds(total.cmp(&0))))
         } else {
             (0..self.rows).map(|row| holds(self.total(sum, row).cmp(&Int::ZERO))).collect()
         }
@@ -106,9 +111,10 @@ impl Block {
 
     /// The sum divided by a positive integer and rounded down or, with `remainder`, what that leaves.
     pub fn divided(&self, sum: &Sum, divisor: &Int, remainder: bool) -> Column {
-        if let Some(divisor) = divisor.to_i64().filter(|_| self.size(sum) < ONE_WORD) {
+        let size = self.size(sum);
+        if let Some(divisor) = divisor.to_i64().filter(|_| size < ONE_WORD) {
             let totals = self.with_terms(sum, |terms, constant| words::totals(terms, constant, self.rows));
-            return Column::Words(words::divide(totals, divisor, remainder));
+            return Column::Words(words::divide(totals, size, divisor, remainder));
         }
         let divide = if remainder { Int::rem_euclid } else { Int::div_euclid };
         Column::of_integers((0..self.rows).map(|row| divide(&self.total(sum, row), divisor)).collect())
@@ -140,17 +146,19 @@ impl Block {
         work(&terms.collect::<SmallVec<[_; 8]>>(), narrow(&sum.constant) as i64)
     }
 
+    /// The terms of a linear sum whose coefficients fit a word.
+    fn linear_terms(&self, sum: &Sum) -> Option<Vec<words::Term<'_>>> {
+        let term = |(coefficient, factors): &(Int, Vec<usize>)| match factors[..] {
+            [index] => Some((coefficient.to_i64()?, self.columns[index].words())),
+            _ => None,
+        };
+        sum.products.iter().map(term).collect()
+    }
+
     fn pair_totals(&self, sum: &Sum) -> Vec<i128> {
         let mut totals = vec![narrow(&sum.constant); self.rows];
         for (coefficient, factors) in &sum.products {
             let columns: Vec<&[i64]> = factors.iter().map(|&i| &self.columns[i].words().values[..]).collect();
-            if let (Some(word), [column]) = (coefficient.to_i64(), &columns[..]) {
-                totals
-                    .iter_mut()
-                    .zip(*column)
-                    .for_each(|(total, &x)| *total += i128::from(word) * i128::from(x));
-                continue;
-            }
             let pair = narrow(coefficient);
             for (row, total) in totals.iter_mut().enumerate() {
                 *total += columns.iter().fold(pair, |product, column| product * i128::from(column[row]));
@@ -190,8 +198,8 @@ mod tests {
     #[test]
     fn every_width_agrees_with_big_integers() {
         let rng = &mut Pcg64::seed_from_u64(1);
-        for _ in 0..3000 {
-            let (rows, bits) = (rng.random_range(1..80), [8, 30, 61, 63, 70][rng.random_range(0..5)]);
+        for _ in 0..10_000 {
+            let (rows, bits) = (rng.random_range(1..80), [8, 30, 48, 61, 63, 70][rng.random_range(0..6)]);
             let values: Vec<Vec<Int>> =
                 (0..3).map(|_| (0..rows).map(|_| awkward(rng, bits)).collect()).collect();
             let block = Block { rows, columns: values.iter().cloned().map(Column::of_integers).collect() };
@@ -200,7 +208,7 @@ mod tests {
                     let factors = (0..[1, 1, 1, 2, 3][rng.random_range(0..5)])
                         .map(|_| rng.random_range(0..3))
                         .collect();
-                    let bits = [1, 1, 32, 66][rng.random_range(0..4)];
+                    let bits = [1, 1, 32, 48, 66][rng.random_range(0..5)];
                     (awkward(rng, bits), factors)
                 })
                 .collect();

@@ -1,7 +1,7 @@
 //! The loops over machine integers, shaped so that the compiler vectorises them.
 //!
 //! Baseline x86-64 can neither multiply nor compare vectors of signed words, so each loop is also
-//! compiled for AVX2, and the processor picks at run time.
+//! compiled for AVX2 and AVX-512, and the processor picks at run time.
 
 use std::iter::zip;
 use std::ops::Range;
@@ -48,7 +48,7 @@ impl Words {
     }
 }
 
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl+avx512bw", "x86_64+avx2"))]
 fn gather(source: &[i64], stride: usize, values: &mut [i64]) -> (i64, i64) {
     #[inline(always)]
     fn every(source: &[i64], stride: usize, values: &mut [i64]) -> (i64, i64) {
@@ -65,11 +65,15 @@ fn gather(source: &[i64], stride: usize, values: &mut [i64]) -> (i64, i64) {
         2 => every(source, 2, values),
         3 => every(source, 3, values),
         4 => every(source, 4, values),
+        5 => every(source, 5, values),
+        6 => every(source, 6, values),
+        7 => every(source, 7, values),
+        8 => every(source, 8, values),
         _ => every(source, stride, values),
     }
 }
 
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl+avx512bw", "x86_64+avx2"))]
 fn product(left: &Words, right: &Words) -> Vec<i64> {
     let mut products = left.values.clone();
     let pairs = zip(&mut products, &right.values);
@@ -95,7 +99,7 @@ fn half_product(coefficient: i64, value: i64) -> i64 {
 }
 
 /// The constant plus the terms, in each row.
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl+avx512bw", "x86_64+avx2"))]
 pub fn totals(terms: &[Term], constant: i64, rows: usize) -> Vec<i64> {
     let (mut totals, halves) = (vec![constant; rows], fit_halves(terms));
     for &(coefficient, words) in terms {
@@ -110,7 +114,7 @@ pub fn totals(terms: &[Term], constant: i64, rows: usize) -> Vec<i64> {
 }
 
 /// Where the constant plus the terms is at least zero or, for an `equation`, zero.
-#[multiversion(targets("x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl+avx512bw", "x86_64+avx2"))]
 pub fn signs(terms: &[Term], constant: i64, rows: usize, equation: bool) -> Bits {
     // The commonest comparisons take one pass, with no totals stored.
     let (bound, halves) = (-constant, !equation && fit_halves(terms));
@@ -136,8 +140,32 @@ pub fn signs(terms: &[Term], constant: i64, rows: usize, equation: bool) -> Bits
     }
 }
 
+/// If a sum's size times its number of roundings is below this, doubles are off by less than `2^60`.
+pub const ESTIMATED: f64 = (1u128 << 112) as f64;
+
+/// As `signs`, for a sum that overflows a word, but is within `ESTIMATED`.
+///
+/// An estimate past `2^62` has the sign of the sum. Below that the sum fits a word, so wrapping gives it.
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl+avx512bw", "x86_64+avx2"))]
+pub fn wide_signs(terms: &[Term], constant: i128, rows: usize, equation: bool) -> Bits {
+    let (mut wrapped, mut estimates) = (vec![constant as i64; rows], vec![constant as f64; rows]);
+    for &(coefficient, words) in terms {
+        for ((total, estimate), &value) in zip(zip(&mut wrapped, &mut estimates), &words.values) {
+            *total = total.wrapping_add(coefficient.wrapping_mul(value));
+            *estimate += coefficient as f64 * value as f64;
+        }
+    }
+    let (far, most) = ((1u64 << 62) as f64, if equation { 0 } else { i64::MAX });
+    packed(rows, |part| {
+        zip(&wrapped[part.clone()], &estimates[part]).map(|(&total, &estimate)| {
+            (estimate >= far) & !equation | (estimate.abs() < far) & (total >= 0) & (total <= most)
+        })
+    })
+}
+
+/// The outcomes of `tests`, which is given 64 rows at a time.
 #[inline(always)]
-fn packed<I: Iterator<Item = bool>>(rows: usize, tests: impl Fn(Range<usize>) -> I) -> Bits {
+pub fn packed<I: Iterator<Item = bool>>(rows: usize, tests: impl Fn(Range<usize>) -> I) -> Bits {
     const PLACES: [u64; 64] = {
         let (mut places, mut place) = ([0; 64], 0);
         while place < 64 {
@@ -154,18 +182,38 @@ fn packed<I: Iterator<Item = bool>>(rows: usize, tests: impl Fn(Range<usize>) ->
     Bits::from_words(words, rows)
 }
 
-/// Divides each value by a positive number, rounding down or, with `remainder`, keeping what that leaves.
-///
+/// Divides values within `size` by a positive number, rounding down; with `remainder`, keeps what is left.
+pub fn divide(mut values: Vec<i64>, size: f64, divisor: i64, remainder: bool) -> Words {
+    if size.max(divisor as f64) < (1u64 << 50) as f64 {
+        divide_as_doubles(&mut values, divisor as f64, remainder);
+    } else {
+        divide_by_multiplying(&mut values, divisor, remainder);
+    }
+    if remainder { Words { values, least: 0, greatest: divisor - 1 } } else { Words::new(&values) }
+}
+
+/// A quotient of such small numbers is whole, or farther from a whole number than rounding moves it.
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl+avx512bw", "x86_64+avx2"))]
+fn divide_as_doubles(values: &mut [i64], divisor: f64, remainder: bool) {
+    // Near this number doubles are one apart, so their bits count as integers do. A cast would not vectorise.
+    const SHIFT: f64 = (3u64 << 51) as f64;
+    for n in values {
+        let dividend = f64::from_bits(SHIFT.to_bits().wrapping_add_signed(*n)) - SHIFT;
+        let quotient = (dividend / divisor).floor();
+        let result = if remainder { dividend - quotient * divisor } else { quotient };
+        *n = (result + SHIFT).to_bits().wrapping_sub(SHIFT.to_bits()) as i64;
+    }
+}
+
 /// For `n < 2^63` and `d <= 2^l`, `n * ceil(2^(63 + l) / d) / 2^(63 + l)` exceeds `n / d` by less than
 /// `1 / d`, so both round down to the same integer. For a negative `n` the quotient is `!(!n / d)`.
-pub fn divide(mut values: Vec<i64>, divisor: i64, remainder: bool) -> Words {
+fn divide_by_multiplying(values: &mut [i64], divisor: i64, remainder: bool) {
     let log = 64 - (divisor - 1).leading_zeros();
     let multiplier = (1u128 << (63 + log)).div_ceil(divisor as u128) as u64;
-    for n in &mut values {
+    for n in values {
         let sign = *n >> 63;
         let high = (u128::from(((*n ^ sign) as u64) << 1) * u128::from(multiplier)) >> 64;
         let quotient = (high as u64 >> log) as i64 ^ sign;
         *n = if remainder { n.wrapping_sub(quotient.wrapping_mul(divisor)) } else { quotient };
     }
-    if remainder { Words { values, least: 0, greatest: divisor - 1 } } else { Words::new(&values) }
 }
