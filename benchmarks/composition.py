@@ -1,6 +1,6 @@
 """The composition paper's learners: queries and stored examples beside the corrected theorems' bounds.
 
-    uv run --group bench python benchmarks/composition.py --plot growth.png
+    uv run python benchmarks/composition.py --plot growth.png
 
 Queries and CPU time are medians over the seeds, and stored examples a maximum. CPU time is the
 learner's own: the process's, less what the teacher took.
@@ -208,7 +208,7 @@ def print_row(name, *cells):
 def plot(measured, path):
     """A polynomial in log n is a straight line on these axes, with its degree for a slope."""
     from matplotlib.figure import Figure
-    from matplotlib.ticker import NullLocator
+    from matplotlib.ticker import LogLocator, NullLocator
 
     columns = min(len(measured), 4)
     rows = math.ceil(len(measured) / columns)
@@ -219,15 +219,25 @@ def plot(measured, path):
             proved = {exponent: summary for exponent, summary in summaries.items() if summary.proved}
             colour = "C2" if line in OTHERS else f"C{panel.lines.index(line)}"
             axes.plot([*proved], [s.queries for s in proved.values()], "o-", color=colour, label=line.name)
-        promised = {exponent: summary.query_bound for exponent, summary in lines[panel.lines[0]].items()}
-        if max(promised.values()) < 10**8:
+        promised = {
+            exponent: summary.query_bound
+            for line, summaries in lines.items()
+            for exponent, summary in summaries.items()
+            if line not in OTHERS
+        }
+        title, least, most = panel.title, min(promised.values()), max(promised.values())
+        if most < 100 * axes.get_ylim()[1]:
             axes.plot([*promised], [*promised.values()], "--", color="grey", label="bound")
-        else:
-            axes.plot([], [], " ", label=f"bound: from {count(min(promised.values()))}")
+        else:  # Drawn, it would flatten the measured lines.
+            title += f"\n(bound: {count(least)} to {count(most)})"
+        low, high = axes.get_ylim()
+        axes.set_ylim(low, high * (high / low) ** 0.3)
         axes.set_xticks(panel.exponents, map(str, panel.exponents))
         axes.xaxis.set_minor_locator(NullLocator())
-        axes.set_title(panel.title, fontsize="medium")
-        axes.legend(fontsize="small", frameon=False)
+        axes.yaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), minor_locator=NullLocator())
+        axes.yaxis.set_major_formatter("{x:,.0f}")
+        axes.set_title(title, fontsize="medium")
+        axes.legend(loc="upper left", fontsize="small", frameon=False)
     figure.supylabel("equivalence queries (median)")
     figure.savefig(path, dpi=100)
 
