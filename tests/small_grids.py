@@ -40,23 +40,31 @@ def learn_table(space, table, method, pick=0, **options):
 def worst_case(learner, tables):
     """The most queries that any of the targets takes under any sequence of counterexamples."""
     points = points_of(learner.space)
-    update = cache(learner.update)
+    memories = []  # Named by their index, which is far quicker to hash.
+    labels = {}
 
     @cache
-    def proposed(memory):
+    def index_of(memory):
+        assert memory is not None, "the learner failed"
         assert memory.stored <= learner.capacity
-        rule = ft.Rule.from_shape(learner.space, learner.hypothesis(memory))
-        return [rule.holds_at(point) for point in points]
+        shape = learner.hypothesis(memory)
+        if (key := repr(shape)) not in labels:
+            labels[key] = list(map(ft.Rule.from_shape(learner.space, shape).holds_at, points))
+        memories.append((memory, labels[key]))
+        return len(memories) - 1
+
+    @cache
+    def refuted(index, place):
+        memory, guesses = memories[index]
+        return index_of(learner.update(memory, (points[place], not guesses[place])))
 
     def worst_for(table):
         @cache
-        def remaining(memory):  # A learner that loops overflows the stack.
-            assert memory is not None, f"failed on {table}"
-            examples = zip(points, table, proposed(memory), strict=True)
-            wrong = [(point, label) for point, label, guess in examples if label != guess]
-            return 1 + max((remaining(update(memory, example)) for example in wrong), default=0)
+        def remaining(index):  # A learner that loops overflows the stack.
+            wrong = [place for place, guess in enumerate(memories[index][1]) if guess != table[place]]
+            return 1 + max([remaining(refuted(index, place)) for place in wrong], default=0)
 
-        return remaining(learner.initial())
+        return remaining(index_of(learner.initial()))
 
     return max(map(worst_for, tables))
 
