@@ -9,6 +9,7 @@
 #[cfg(feature = "python")]
 mod bindings;
 pub mod cells;
+pub mod circuit;
 pub mod counterexamples;
 pub mod exact;
 pub mod fitting;

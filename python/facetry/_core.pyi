@@ -30,6 +30,21 @@ def separate(
     points: Sequence[_Vector], labels: Sequence[bool], strict: bool = True, check: _Check = None
 ) -> tuple[_Pair | None, _Weights | None]: ...
 
+_Form: TypeAlias = tuple[Sequence[tuple[int, int]], int]
+
+@final
+class Circuit:
+    def __new__(cls, inputs: int, gates: Sequence[tuple[str, Sequence[int], Sequence[_Form]]]) -> Circuit: ...
+    def truths(
+        self, points: Sequence[_Vector], wires: Sequence[int], check: _Check = None
+    ) -> NDArray[np.bool_]: ...
+    def crossing(
+        self, near: _Vector, far: _Vector, wires: Sequence[int], check: _Check = None
+    ) -> list[list[int]]: ...
+    def search(
+        self, sides: Sequence[tuple[int, int]], wire: int, effort: int, check: _Check = None
+    ) -> tuple[bool, list[int] | None]: ...
+
 @final
 class Cells:
     def __new__(cls, values: Sequence[str] | NDArray[Any]) -> Cells: ...

@@ -1,6 +1,7 @@
 //! The private module `facetry._core`: the only code that knows Python.
 
 mod cells;
+mod circuit;
 mod convert;
 mod counterexamples;
 mod detached;
@@ -18,6 +19,7 @@ use pyo3::prelude::*;
 #[pymodule]
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<cells::PyCells>()?;
+    module.add_class::<circuit::PyCircuit>()?;
     module.add_class::<fitting::PyFit>()?;
     module.add_class::<fitting::PyPoints>()?;
     module.add_function(wrap_pyfunction!(cells::split_columns, module)?)?;

@@ -49,6 +49,27 @@ def remainder(form: Linear, divisor: int) -> Linear:
     return form - quotient(form, divisor) * divisor
 
 
+def without_quotient(form: Linear, term: Quotient) -> Linear:
+    """A form whose floor over the term's divisor is this one, in which the term's coefficient is 1 or -1."""
+    sign = form.coefficient(term)
+    rest = (form - Linear.of(term) * sign) * term.divisor
+    return rest + term.dividend if sign > 0 else rest - term.dividend + (term.divisor - 1)
+
+
+def remainders_in(form: Linear) -> tuple[Linear, list[tuple[Quotient, int]]]:
+    """What is left of the form, and multiples of its quotients' remainders, where those are shorter."""
+    remainders: list[tuple[Quotient, int]] = []
+    tried: set[Term] = set()
+    while quotients := [term for term in form.parts if isinstance(term, Quotient) and term not in tried]:
+        tried.add(term := quotients[-1])
+        times, rest = divmod(form.coefficient(term), term.divisor)
+        shorter = form if rest else form + (term.dividend - Linear.of(term) * term.divisor) * times
+        if len(shorter.terms) + 1 < len(form.terms):
+            form = shorter
+            remainders.append((term, -times))
+    return form, remainders
+
+
 def product(left: Linear, right: Linear) -> Linear:
     """`left * right`, multiplied out."""
     scaled = [(Linear(left.terms), right.constant), (right, left.constant)]
@@ -70,6 +91,9 @@ def choice(condition: Formula, then: Linear, otherwise: Linear) -> Linear:
         condition, then, otherwise = ~condition, otherwise, then
     if condition is TRUE or then == otherwise:
         return then
+    if then.terms == otherwise.terms:
+        step = shared(Choice, [condition], condition, number(1), number(0))
+        return otherwise + Linear.of(step) * (then.constant - otherwise.constant)
     return Linear.of(shared(Choice, [condition, *then.parts, *otherwise.parts], condition, then, otherwise))
 
 
@@ -90,12 +114,9 @@ def nonnegative(form: Linear) -> Formula:
         quotients = [(term, c) for term, c in form.terms if isinstance(term, Quotient)]
         if len(quotients) != 1 or abs(quotients[0][1]) != 1:
             if form.terms[0][1] > 0:
-                return shared(Atom, form.parts, form, False)
-            return ~shared(Atom, form.parts, -form - 1, False)
-        # `a // k >= b` is `a >= k*b`, and `a // k <= b` is `a <= k*b + k - 1`.
-        ((term, sign),) = quotients
-        rest = (form - Linear.of(term) * sign) * term.divisor
-        form = rest + term.dividend if sign > 0 else rest - term.dividend + (term.divisor - 1)
+                return _atom(form, False)
+            return ~_atom(-form - 1, False)
+        form = without_quotient(form, quotients[0][0])
     return truth(form.constant >= 0)
 
 
@@ -103,7 +124,15 @@ def zero(form: Linear) -> Formula:
     """`form == 0`."""
     if not form.terms or form.constant % form.content:
         return truth(form.constant == 0)
-    return shared(Atom, form.parts, form.divided(form.content * (1 if form.terms[0][1] > 0 else -1)), True)
+    return _atom(form.divided(form.content * (1 if form.terms[0][1] > 0 else -1)), True)
+
+
+def _atom(form: Linear, equation: bool) -> Formula:
+    term = form.terms[0][0]
+    if len(form.terms) == 1 and isinstance(term, Choice) and not term.then.terms + term.otherwise.terms:
+        values = [side.constant + form.constant for side in (term.then, term.otherwise)]
+        return branch(term.condition, *[truth(value == 0 if equation else value >= 0) for value in values])
+    return shared(Atom, form.parts, form, equation)
 
 
 def conjuncts(formula: Formula) -> tuple[Formula, ...]:
@@ -121,12 +150,32 @@ def all_of(operands: Iterable[Formula]) -> Formula:
     parts = {part: None for operand in operands for part in conjuncts(operand)}
     if FALSE in parts or any(isinstance(part, Not) and part.operand in parts for part in parts):
         return FALSE
-    return shared(And, parts, tuple(parts)) if len(parts) > 1 else next(iter(parts), TRUE)
+    return shared(And, parts, tuple(sorted(parts, key=age))) if len(parts) > 1 else next(iter(parts), TRUE)
 
 
 def any_of(operands: Iterable[Formula]) -> Formula:
     """The disjunction."""
     return ~all_of([~operand for operand in operands])
+
+
+def independent(formulas: Iterable[Formula], variables: frozenset[Variable]) -> list[list[Formula]]:
+    """The formulas in groups that share none of the variables."""
+    leaders: dict[Node, Node] = {}
+
+    def leader(node: Node) -> Node:
+        while (above := leaders.get(node, node)) is not node:
+            leaders[node] = leaders.get(above, above)
+            node = above
+        return node
+
+    distinct = list(dict.fromkeys(formulas))
+    for formula in distinct:
+        for variable in formula.free & variables:
+            leaders[leader(variable)] = leader(formula)
+    groups: dict[Node, list[Formula]] = {}
+    for formula in distinct:
+        groups.setdefault(leader(formula), []).append(formula)
+    return list(groups.values())
 
 
 def differ(left: Formula, right: Formula) -> Formula:

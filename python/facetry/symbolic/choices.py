@@ -1,5 +1,8 @@
 """Rules have no `ite` over numbers, so comparisons that hold one are split by its condition."""
 
+from collections.abc import Iterable
+from typing import Any
+
 from facetry.symbolic.algebra import branch, rebuilt, replace, substituted
 from facetry.symbolic.nodes import (
     FALSE,
@@ -12,18 +15,22 @@ from facetry.symbolic.nodes import (
     Term,
     atoms_of,
     descendants,
+    evaluate,
     unwind,
 )
 from facetry.symbolic.solver import Point, Solver
 
 #: A sum of n choices can split into 2**n comparisons.
 _MAX_SPLITS = 2000
+#: A sum of this many Booleans is plainer as a sum.
+_COUNTED = 3
 
 
 def choices_in(atom: Atom) -> list[Choice]:
-    """The choices among the atom's terms and under them, outermost last."""
+    """The choices among the atom's terms and under them, outermost last; none if it counts Booleans."""
     terms = descendants(atom.parts, lambda node: isinstance(node, Term))
-    return [term for term in terms if isinstance(term, Choice)]
+    found = [term for term in terms if isinstance(term, Choice)]
+    return [] if len(found) >= _COUNTED and all(term.flag for term in found) else found
 
 
 def unfolded(formula: Formula, solver: Solver) -> Formula:
@@ -53,12 +60,19 @@ def unfolded(formula: Formula, solver: Solver) -> Formula:
     return result if splits <= _MAX_SPLITS else formula
 
 
-def atoms_at(formula: Formula, point: Point) -> list[Atom]:
-    """The formula's atoms, with each choice made as at the point, which holds every node's value."""
-    new: dict[Node, object] = {}
-    for node in descendants([formula]):
+def made_at(roots: Iterable[Node], point: Point) -> dict[Any, Any]:
+    """What the terms and atoms under the roots become when each choice is made as at the point."""
+    new: dict[Any, Any] = {}
+    nodes = descendants(roots)
+    evaluate(nodes, point)
+    for node in nodes:
         if isinstance(node, Choice):
             new[node] = substituted(node.then if point[node.condition] else node.otherwise, new)
         elif isinstance(node, Term | Atom) and any(part in new for part in node.parts):
             new[node] = rebuilt(node, new)
-    return atoms_of(*[made for made in new.values() if isinstance(made, Formula)])
+    return new
+
+
+def atoms_at(formula: Formula, point: Point) -> list[Atom]:
+    """The atoms that those with choices come to at the point."""
+    return atoms_of(*[made for made in made_at([formula], point).values() if isinstance(made, Formula)])

@@ -3,32 +3,11 @@
 from typing import Any, NamedTuple
 
 from facetry.oracles.budget import Stop
-from facetry.symbolic.algebra import (
-    all_of,
-    any_of,
-    conjuncts,
-    disjuncts,
-    factors_of,
-    number,
-    rebuilt,
-    replace,
-)
-from facetry.symbolic.implicant import implicant
-from facetry.symbolic.nodes import (
-    And,
-    Exists,
-    Formula,
-    Node,
-    Not,
-    Product,
-    Recursion,
-    Variable,
-    descendants,
-    evaluate,
-    unwind,
-)
-from facetry.symbolic.projection import Projection, project
-from facetry.symbolic.solver import THOROUGH, GaveUp, Point, Solver
+from facetry.symbolic.algebra import all_of, any_of, conjuncts, disjuncts, independent, rebuilt
+from facetry.symbolic.cases import Cases
+from facetry.symbolic.definitions import Case, without_defined
+from facetry.symbolic.nodes import FALSE, TRUE, And, Exists, Formula, Node, Not, Recursion, Variable, unwind
+from facetry.symbolic.solver import THOROUGH, GaveUp, Solver
 
 #: A quantifier whose removal takes more cases than this has no short answer that these cases would show.
 MAX_CASES = 2000
@@ -68,7 +47,7 @@ class Eliminator:
             variables, body = _gathered(node)
             if body.quantified:
                 body = yield self._eliminated(body, context)
-            return any_of([self._shadow(variables, case, context) for case in disjuncts(body)])
+            return (yield self._shadow(variables, body, context))
         if isinstance(node, And):
             context = all_of([context, *[part for part in node.parts if not part.quantified]])
         new = {}
@@ -77,47 +56,62 @@ class Eliminator:
                 new[part] = yield self._eliminated(part, context)
         return rebuilt(node, new)
 
-    def _shadow(self, variables: list[Variable], body: Formula, context: Formula) -> Formula:
+    def _shadow(self, variables: list[Variable], body: Formula, context: Formula) -> Recursion[Formula]:
+        """Where some values of the variables make the quantifier-free body true."""
         variables = [variable for variable in variables if variable in body.free]
         if not variables:
             return body
-        cases: list[Projection] = []
+        bound, shadows = frozenset(variables), []
+        if len(parts := disjuncts(body)) > 1:
+            for part in parts:
+                shadows.append((yield self._shadow(variables, part, context)))
+            return any_of(shadows)
+        if len(groups := independent(conjuncts(body), bound)) > 1:
+            context = all_of([context, *[part for part in conjuncts(body) if part.free.isdisjoint(bound)]])
+            for group in groups:
+                shadows.append((yield self._shadow(variables, all_of(group), context)))
+            return all_of(shadows)
+        cases = Cases(variables, body, self._solver)
         try:
-            if self.stop is None:
-                self._cover(variables, body, context, cases)
+            if self.stop is not None:
+                return FALSE
+            if (only := without_defined(variables, body)) is None:
+                return self._cover(variables, body, context, cases)
+            gone = [variable for variable in variables if variable not in only.formula.free]
+            self._confirm(gone, [only], TRUE, (body, ~only.formula))
         except Stop as stop:
             self.stop = stop
-        return any_of([case.cube for case in (cases if self.stop is None else cases[:_CASES_OF_A_GUESS])])
+            return any_of([case.formula for case in cases.found[:_CASES_OF_A_GUESS]])
+        shadow: Formula = yield self._shadow(variables, only.formula, context)
+        return shadow
 
-    def _cover(
-        self, variables: list[Variable], body: Formula, context: Formula, cases: list[Projection]
-    ) -> None:
+    def _cover(self, variables: list[Variable], body: Formula, context: Formula, cases: Cases) -> Formula:
         """Adds cases until they make up the shadow."""
-        names = ", ".join(dict.fromkeys(variable.name for variable in variables))
         uncovered = [context, body]
         while (point := self._solver.find(*uncovered, rounds=THOROUGH)) is not None:
-            if len(cases) == MAX_CASES:
-                raise GaveUp(f"removing {names} takes more than {MAX_CASES:,} cases")
-            cases.append(self._case(variables, body, point))
-            uncovered.append(~cases[-1].cube)
-        self.steps.append(
-            Step(f"No solution for {names} lies outside the {len(cases)} cases", tuple(uncovered))
-        )
-        for index, (cube, witnesses) in enumerate(cases, 1):
-            failure = context, cube, ~replace(body, witnesses)
-            if self._solver.possible(*failure, rounds=THOROUGH):
-                raise GaveUp(f"Z3 did not accept the values found for {names}")
-            self.steps.append(Step(f"In case {index}, the values found for {names} are a solution", failure))
+            if len(cases.found) == MAX_CASES:
+                raise GaveUp(f"removing {_names(variables)} takes more than {MAX_CASES:,} cases")
+            uncovered.append(~cases.add(point))
+        self._confirm(variables, cases.found, context, tuple(uncovered))
+        return any_of([case.formula for case in cases.found])
 
-    def _case(self, variables: list[Variable], body: Formula, point: Point) -> Projection:
-        """Boolean variables, and those in products, keep the point's values. The others are projected."""
-        products = [node for node in descendants([body]) if isinstance(node, Product)]
-        factors = {variable for node in products for factor in factors_of(node) for variable in factor.free}
-        fixed = {v: number(point[v]) for v in variables if v.boolean or v in factors}
-        linear = replace(body, fixed)
-        system = implicant(linear, [v for v in variables if v not in fixed], evaluate([linear], point))
-        cube, witnesses = project(system, point, self._solver)
-        return Projection(cube, witnesses | fixed)
+    def _confirm(
+        self, variables: list[Variable], cases: list[Case], context: Formula, uncovered: tuple[Formula, ...]
+    ) -> None:
+        names = _names(variables)
+        steps = [Step(f"No solution for {names} lies outside the cases found: {len(cases)}", uncovered)]
+        for index, (formula, solved) in enumerate(cases, 1):
+            claim = f"In case {index}, the values found for {names} are a solution"
+            steps += [] if formula is solved else [Step(claim, (context, formula, ~solved))]
+        for step in steps:
+            if self._solver.possible(*step.formulas, rounds=THOROUGH):
+                raise GaveUp(f"Z3 did not accept the values found for {names}")
+            self.steps.append(step)
+
+
+def _names(variables: list[Variable]) -> str:
+    names = list(dict.fromkeys(variable.name for variable in variables))
+    return ", ".join(names[:8]) + ", ..." * (len(names) > 8)
 
 
 def _gathered(block: Exists) -> tuple[list[Variable], Formula]:

@@ -1,25 +1,26 @@
 """Fits a formula to the points so far, asks the solver where it is wrong, and fits again."""
 
 import math
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
 from facetry import _core
-from facetry.symbolic.algebra import all_of, any_of, differ, nonnegative, truth, zero
-from facetry.symbolic.hints import atom_of, congruences
+from facetry.symbolic.algebra import all_of, nonnegative, truth, zero
 from facetry.symbolic.measures import cost, size
-from facetry.symbolic.nodes import FALSE, Atom, Formula, Linear, Terms, atoms_of
+from facetry.symbolic.nodes import Atom, Formula, Linear, Terms, atom_of, atoms_of
 from facetry.symbolic.problem import Problem
+from facetry.symbolic.spelling import window
 
 #: A fit to few points can be long by chance, so a few that are no shorter than the best are let pass.
 _PATIENCE = 4
-_MAX_ROUNDS = 400
 #: A label that takes no more values than this along a variable may be a list of them.
 _FEW_VALUES = 4
 #: What a bound costs extra while only the data vouches for it.
 _DOUBT = 0.05
+#: Remainders show only in many points, and count only if chance would seldom put them so close together.
+_SCATTERED, _CHANCE = 48, 1e-3
 
 #: A direction, a sign that turns it, and a label: the least value that the label takes that way.
 Extreme = tuple[Terms, int, bool]
@@ -29,11 +30,18 @@ def guess(problem: Problem) -> None:
     """Looks for a short formula over the hinted atoms, and over bounds that one label keeps to."""
     for label in (True, False):
         problem.hints.add_equations(_equations(problem, label))
+    if problem.hints.cycles() or len(problem.variables) == 1:
+        problem.samples.keep(problem.samples.scattered(_SCATTERED, max(2, problem.far.bit_length() - 12)))
     settled: set[Extreme] = set()
+    seen = 0
     patience = _PATIENCE
-    for _ in range(_MAX_ROUNDS):
+    while True:
+        for point in problem.samples.points[seen:]:
+            problem.hints.add_with_kin(problem.atoms_at(point))
+        seen = len(problem.samples.points)
         bounds = dict(_bounds(problem))
-        candidate = _fit(problem, [*bounds, *_patterns(problem)])
+        shown = [*bounds, *filter(None, map(atom_of, [*_patterns(problem), *_windows(problem)]))]
+        candidate = problem.fit({atom: cost(atom) + _DOUBT for atom in shown} | problem.hints.atoms)
         doubtful = [
             bounds[atom] for atom in atoms_of(candidate) if atom not in problem.hints.atoms and atom in bounds
         ]
@@ -50,35 +58,6 @@ def guess(problem: Problem) -> None:
         patience -= size(candidate) >= problem.size
         if candidate is problem.best or not patience or problem.offer(candidate) is None:
             return
-
-
-def formula_of(shape: Any, leaves: Sequence[Formula]) -> Formula:
-    """The formula that the core writes as nested tuples."""
-    if isinstance(shape, int):
-        return truth(shape) if isinstance(shape, bool) else leaves[shape]
-    operands = [formula_of(operand, leaves) for operand in shape[1:]]
-    if shape[0] == "xor":
-        result = FALSE
-        for operand in operands:
-            result = differ(result, operand)
-        return result
-    return any_of(operands) if shape[0] == "or" else all_of(operands) if shape[0] == "and" else ~operands[0]
-
-
-def _fit(problem: Problem, doubtful: list[Atom]) -> Formula:
-    costs = {atom: cost(atom) + _DOUBT for atom in doubtful} | problem.hints.atoms
-    columns: dict[bytes, Atom] = {}
-    for atom in sorted(costs, key=costs.__getitem__):
-        signs = problem.samples.signs(atom)
-        if signs.any() and not signs.all():
-            columns.setdefault((signs ^ signs[0]).tobytes(), atom)
-    atoms = list(columns.values())
-    labels = problem.samples.labels
-    rows = np.array([problem.samples.signs(atom) for atom in atoms]).reshape(len(atoms), len(labels)).T
-    shape = _core.fit_formula(
-        rows.tolist(), labels.tolist(), [costs[atom] for atom in atoms], problem.solver.budget.check
-    )
-    return formula_of(shape, atoms)
 
 
 def _bounds(problem: Problem) -> Iterator[tuple[Atom, Extreme]]:
@@ -99,18 +78,28 @@ def _bounds(problem: Problem) -> Iterator[tuple[Atom, Extreme]]:
                     yield from [(atom, (terms, sign, label))] if atom else []
 
 
-def _patterns(problem: Problem) -> Iterator[Atom]:
+def _patterns(problem: Problem) -> Iterator[Formula]:
     """The few values that one label takes along a direction, and the remainder that its many values share."""
     for terms in problem.hints.periodic:
         for label in (True, False):
             values = sorted(set(problem.samples.values(terms)[problem.samples.labels == label].tolist()))
             if len(values) <= _FEW_VALUES:
-                found = [zero(Linear(terms) - value) for value in values]
+                yield from [zero(Linear(terms) - value) for value in values]
             elif (period := math.gcd(*[value - values[0] for value in values])) > 1:
-                found = list(congruences(Linear(terms) - values[0], period))
-            else:
-                continue
-            yield from filter(None, map(atom_of, found))
+                yield window(Linear(terms), period, values[0], 1)
+
+
+def _windows(problem: Problem) -> Iterator[Formula]:
+    """The narrow windows of remainders that all points of one label keep to."""
+    samples = problem.samples
+    for terms, modulus in problem.hints.cycles():
+        residues, values = samples.residues(terms, modulus), samples.values(terms)
+        for own in samples.labels, ~samples.labels:
+            if taken := sorted(set(residues[own].tolist())):
+                gap, start = max([(b - a, b) for a, b in pairwise([taken[-1] - modulus, *taken])])
+                turns = len({value // modulus for value in values[own].tolist()})
+                if ((modulus - gap + 1) / modulus) ** (turns - 1) < _CHANCE:
+                    yield window(Linear(terms), modulus, start, modulus - gap + 1)
 
 
 def _equations(problem: Problem, label: bool) -> list[Linear]:

@@ -1,26 +1,31 @@
 """Atoms and directions that a short rule may be made of. They are guesses: nothing here is trusted."""
 
 import math
-from collections.abc import Iterable, Iterator
-from itertools import combinations
+from collections.abc import Iterable
+from itertools import combinations, islice, product
 
-from facetry.symbolic.algebra import nonnegative, remainder, zero
+from facetry.symbolic.algebra import nonnegative, zero
 from facetry.symbolic.choices import choices_in
 from facetry.symbolic.measures import cost
 from facetry.symbolic.nodes import (
     Atom,
     Formula,
     Linear,
-    Not,
     Quotient,
     Term,
     Terms,
     Variable,
+    age,
+    atom_of,
     descendants,
 )
+from facetry.symbolic.shapes import writable
+from facetry.symbolic.spelling import plainest
 
 #: With few variables, the sum and the difference of each two are worth a try.
 _FEW_VARIABLES = 5
+_MAX_MODULI = 8
+_MAX_CYCLES = 96
 
 
 class Hints:
@@ -31,17 +36,31 @@ class Hints:
         self.directions: dict[Terms, float] = {}
         #: The directions whose remainders are worth a look.
         self.periodic: dict[Terms, None] = {}
+        self._moduli: dict[int, None] = {}
+        self._divided: set[Variable] = set()
+        self._pairs: list[Terms] = []
         numbers = [Linear.of(variable) for variable in variables if not variable.boolean]
         for form in numbers:
             self.periodic[self._add_direction(form)] = None
         for first, second in combinations(numbers, 2) if len(numbers) <= _FEW_VARIABLES else ():
-            self._add_direction(first - second)
-            self._add_direction(first + second)
+            self._pairs += [self._add_direction(first - second), self._add_direction(first + second)]
+
+    def cycles(self) -> list[tuple[Terms, int]]:
+        """Directions with moduli, whose remainders may keep to a window."""
+        seen = list(islice(self._moduli, _MAX_MODULI))
+        moduli = dict.fromkeys([*seen, math.lcm(*seen), *[math.lcm(*pair) for pair in combinations(seen, 2)]])
+        total = tuple([(variable, 1) for variable in sorted(self._divided, key=age) if not variable.boolean])
+        directions = [
+            terms
+            for terms in dict.fromkeys([*self.periodic, *self._pairs, total])
+            if terms and all(term.free <= self._divided for term, _ in terms)
+        ]
+        return [(terms, modulus) for modulus, terms in islice(product(moduli, directions), _MAX_CYCLES)]
 
     def add(self, formula: Formula) -> None:
         """Adds the atom of a literal; anything else is passed over."""
         atom = atom_of(formula)
-        if atom is not None and atom not in self.atoms and not choices_in(atom):
+        if atom is not None and atom not in self.atoms and writable(atom):
             self.atoms[atom] = cost(atom)
             if not atom.flag:
                 self._add_direction(atom.form)
@@ -69,43 +88,22 @@ class Hints:
 
     def _add_direction(self, form: Linear) -> Terms:
         atom = atom_of(zero(Linear(form.terms)))
-        if atom is None:
+        if atom is None or not writable(atom):
             return ()
         if atom.form.terms not in self.directions:
             self.directions[atom.form.terms] = cost(atom)
         return atom.form.terms
 
     def _look_through_quotients(self, atom: Atom) -> None:
-        unrounded = _unrounded(atom.form)
-        self._add_direction(unrounded)
-        for node in descendants(atom.parts):
+        self._add_direction(_unrounded(atom.form))
+        self.add(spelled := plainest(atom))
+        for node in descendants([atom, spelled]):
             if isinstance(node, Quotient):
+                self._moduli[node.divisor] = None
+                self._divided |= node.free
                 for form in node.dividend, _unrounded(node.dividend):
                     if terms := self._add_direction(form):
                         self.periodic[terms] = None
-        quotients = [part for part in atom.parts if isinstance(part, Quotient)]
-        if atom.equation and len(quotients) == 1 and not unrounded.terms:
-            modulus = atom.form.coefficient(quotients[0])
-            for spelling in congruences(atom.form - Linear.of(quotients[0]) * modulus, abs(modulus)):
-                self.add(spelling)
-
-
-def atom_of(formula: Formula) -> Atom | None:
-    """The atom that a literal asserts or denies."""
-    atom = formula.operand if isinstance(formula, Not) else formula
-    return atom if isinstance(atom, Atom) else None
-
-
-def congruences(form: Linear, modulus: int) -> Iterator[Formula]:
-    """Ways to say that the modulus divides the form: as it is, and with each coefficient turned into 1."""
-    units = [pow(c, -1, modulus) for _, c in form.terms if math.gcd(c, modulus) == 1]
-    for unit in dict.fromkeys([1, *units]):
-        middle = (modulus - 1) // 2
-        scaled = Linear.combine(
-            [(Linear.of(t), (c * unit + middle) % modulus - middle) for t, c in form.terms]
-        )
-        sign = -1 if scaled.terms and scaled.terms[0][1] < 0 else 1
-        yield zero(remainder(scaled * sign, modulus) - (-form.constant * unit * sign) % modulus)
 
 
 def _unrounded(form: Linear) -> Linear:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,12 @@ from facetry.symbolic.algebra import nonnegative, replace, zero
 from facetry.symbolic.measures import cost
 from facetry.symbolic.nodes import FALSE, TRUE, Atom, Formula, Linear, Node, atoms_of, evaluate
 from facetry.symbolic.problem import Problem
+from facetry.symbolic.spelling import window
 
 #: Pairs of atoms grow with the square of a formula's length.
 _MAX_ATOMS = 24
-_MAX_OFFERS = 300
 _MAX_OFFERS_FOR_A_PLACE = 12
+_EFFORT_OF_A_TRY = 300
 
 
 def merge(problem: Problem) -> None:
@@ -40,7 +42,7 @@ def _places(formula: Formula) -> Iterator[tuple[Formula, Atom, float]]:
 class _Merger:
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
-        self._offers = _MAX_OFFERS
+        self._cycles = problem.hints.cycles()
         costs = problem.hints.directions
         self._directions = sorted(costs, key=costs.__getitem__)
         self._costs = np.array([costs[terms] for terms in self._directions])
@@ -51,20 +53,19 @@ class _Merger:
         """Tries comparisons in the atom's place. Each that fails leaves a point that rules it out."""
         problem, before = self._problem, self._problem.best
         for _ in range(_MAX_OFFERS_FOR_A_PLACE):
-            problem.solver.budget.check()
+            problem.solver.charge(_EFFORT_OF_A_TRY)
             wrong_on, wrong_off = (self._wrong(formula, atom, value) for value in (True, False))
-            if not self._offers or (wrong_on & wrong_off).any():
+            if (wrong_on & wrong_off).any():
                 break
             form, literal = self._separating(wrong_off, wrong_on, limit)
             candidate = None if literal is None else replace(formula, {atom: literal})
             if candidate is None or not problem.improves(candidate):
                 break
-            self._offers -= 1
             wrong = problem.offer(candidate)
             if wrong is None:
                 break
             off = replace(formula, {atom: FALSE})
-            if form is not None and evaluate([off], wrong)[off] != wrong[problem.target]:
+            if form is not None and evaluate([off, problem.target], wrong)[off] != wrong[problem.target]:
                 problem.push(form, wrong, off)
         return problem.best is not before
 
@@ -72,7 +73,8 @@ class _Merger:
         """Where the formula is wrong if the atom is given this value."""
         samples = self._problem.samples
         if self._ranks.shape[1] != len(samples.points):
-            ranks = [np.unique(samples.values(terms), return_inverse=True)[1] for terms in self._directions]
+            columns = [*map(samples.values, self._directions), *starmap(samples.residues, self._cycles)]
+            ranks = [np.unique(column, return_inverse=True)[1] for column in columns]
             self._ranks = np.array(ranks, dtype=np.int32).reshape(len(ranks), len(samples.points))
             self._signs = {}
         self._signs |= {each: samples.signs(each) for each in atoms_of(formula) if each not in self._signs}
@@ -84,7 +86,8 @@ class _Merger:
         """The cheapest literal that holds inside and not outside, after the form that it bounds, if any."""
         if not inside.any() or not outside.any():
             return None, TRUE if inside.any() else FALSE
-        ins, outs = self._ranks[:, inside], self._ranks[:, outside]
+        ranks = self._ranks[: len(self._directions)]
+        ins, outs = ranks[:, inside], ranks[:, outside]
         low, high, other_low, other_high = ins.min(1), ins.max(1), outs.min(1), outs.max(1)
         above, below = low > other_high, high < other_low
         equal = (low == high) & (outs != low[:, None]).all(1)
@@ -103,4 +106,17 @@ class _Merger:
             else:
                 equation = zero(form - int(values[inside if equal[index] else outside][0]))
                 return None, equation if equal[index] else ~equation
-        return None, None
+        return None, self._window(inside, outside) if limit == math.inf else None
+
+    def _window(self, inside: NDArray[np.bool_], outside: NDArray[np.bool_]) -> Formula | None:
+        """A window of remainders that holds the one set of points and none of the other."""
+        ranks = self._ranks[len(self._directions) :]
+        for own, other in (inside, outside), (outside, inside):
+            low, high = ranks[:, own].min(1, keepdims=True), ranks[:, own].max(1, keepdims=True)
+            for index in np.flatnonzero(((ranks[:, other] < low) | (ranks[:, other] > high)).all(1)):
+                terms, modulus = self._cycles[index]
+                taken = self._problem.samples.residues(terms, modulus)[own]
+                start, end = int(taken.min()), int(taken.max())
+                found = window(Linear(terms), modulus, start, end - start + 1)
+                return found if own is inside else ~found
+        return None

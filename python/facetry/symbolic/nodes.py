@@ -169,6 +169,12 @@ class Choice(Term):
         super().__init__([condition, *then.parts, *otherwise.parts])
         self.condition, self.then, self.otherwise = condition, then, otherwise
 
+    @property
+    def flag(self) -> Variable | None:
+        """The Boolean variable that this counts as 1 or 0, if that is all it does."""
+        counts = len(self.parts) == 1 and isinstance(self.condition, Atom)
+        return self.condition.flag if counts else None  # type: ignore[attr-defined]
+
     def value(self, values: Values) -> Any:
         return (self.then if values[self.condition] else self.otherwise).value(values)
 
@@ -219,7 +225,7 @@ class Not(Formula):
 
 
 class And(Formula):
-    """A conjunction."""
+    """A conjunction, oldest operand first."""
 
     __slots__ = ()
     parts: tuple[Formula, ...]
@@ -263,6 +269,12 @@ def descendants(roots: Iterable[Node], wanted: Callable[[Node], object] = bool) 
                 found.add(part)
                 pending.append(part)
     return sorted(found, key=age)
+
+
+def atom_of(formula: Formula) -> Atom | None:
+    """The atom that a literal asserts or denies."""
+    atom = formula.operand if isinstance(formula, Not) else formula
+    return atom if isinstance(atom, Atom) else None
 
 
 def atoms_of(*formulas: Formula) -> list[Atom]:

@@ -1,45 +1,97 @@
 """Points of a formula with their labels, and columns of values over them."""
 
+import random
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from facetry.oracles.budget import Budget
+from facetry.space import Codes
 from facetry.space.columns import integer_array
-from facetry.symbolic.nodes import Atom, Formula, Linear, Node, Terms, Variable, descendants, evaluate
+from facetry.symbolic.compiled import Compiled, box
+from facetry.symbolic.nodes import Atom, Formula, Linear, Terms, Variable, descendants, evaluate
 from facetry.symbolic.solver import Point
 
 #: A few neighbours across the boundary show which atoms meet there; more would only slow the fit.
 _MAX_NEIGHBOURS = 3
+_MAX_AXES = 16
 
 
 class Samples:
     """Points at which the context holds, labelled by the target."""
 
-    def __init__(self, variables: list[Variable], target: Formula, context: Formula, budget: Budget) -> None:
-        self._variables, self._target, self._context, self._budget = variables, target, context, budget
-        self._nodes = descendants([target, context])
-        self._known: set[tuple[int, ...]] = set()
+    def __init__(
+        self, variables: list[Variable], target: Formula, context: Formula, budget: Budget, seed: int
+    ) -> None:
+        self._variables, self._budget, self._rng = variables, budget, random.Random(seed)
+        self.compiled = Compiled(variables, [target, context], budget.check)
+        self.sides = box(variables, context)
         self._columns: dict[Terms, NDArray[Any]] = {}
+        self._known: set[Codes] = set()
+        self.rows: list[Codes] = []
         self.points: list[Point] = []
         self.labels: NDArray[np.bool_] = np.zeros(0, dtype=bool)
 
-    def add(self, found: Point) -> Point:
-        """Adds a point and some neighbours of the other label. Gives the point with its nodes' values."""
-        point = self._evaluated({variable: found.get(variable, 0) for variable in self._variables})
-        if not self._keep(point):
-            return point
-        start, kept = len(self.points), 0
-        for offset in range(len(self._variables)):
-            variable = self._variables[(start + offset) % len(self._variables)]
-            value = point[variable]
-            for moved in (1 - value,) if variable.boolean else (value - 1, value + 1):
-                near = self._evaluated({other: point[other] for other in self._variables} | {variable: moved})
-                kept += near[self._target] != point[self._target] and self._keep(near)
-            if kept >= _MAX_NEIGHBOURS or offset * len(self._nodes) > 5000:
-                break
-        return point
+    def row(self, point: Point) -> Codes:
+        """The point's values in order. A variable that it leaves open is 0."""
+        return tuple([point.get(variable, 0) for variable in self._variables])
+
+    def point(self, row: Codes) -> Point:
+        """The inverse of `row`."""
+        return dict(zip(self._variables, row, strict=True))
+
+    def ask(self, rows: Sequence[Codes]) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """Whether the target holds at each row, and whether the context does."""
+        wanted = len(rows)
+        while wanted:
+            wanted -= self._budget.take_calls(wanted)
+        labels, allowed = self.compiled.truths(rows).T
+        return labels, allowed
+
+    def keep(self, rows: Sequence[Codes]) -> None:
+        """Adds the rows that are new and in the context."""
+        rows = [row for row in dict.fromkeys(rows) if row not in self._known]
+        labels, allowed = self.ask(rows)
+        rows = [rows[index] for index in np.flatnonzero(allowed)]
+        self._known.update(rows)
+        self.rows += rows
+        self.points += map(self.point, rows)
+        self.labels = np.concatenate([self.labels, labels[allowed]])
+
+    def add(self, row: Codes) -> None:
+        """Adds a row, and some points on both sides of the boundary that is next to it."""
+        near = []
+        for offset in range(min(len(row), _MAX_AXES)):
+            axis = (len(self.rows) + offset) % len(row)
+            moved = [1 - row[axis]] if self._variables[axis].boolean else [row[axis] - 1, row[axis] + 1]
+            near += [(*row[:axis], value, *row[axis + 1 :]) for value in moved]
+        labels, allowed = self.ask([row, *near])
+        across = [near[index] for index in np.flatnonzero(((labels != labels[0]) & allowed)[1:])]
+        if not across and (
+            others := [self.rows[index] for index in np.flatnonzero(self.labels != labels[0])]
+        ):
+            nearest = min(
+                others, key=lambda other: sum([abs(a - b) for a, b in zip(row, other, strict=True)])
+            )
+            across = self.compiled.crossing(row, nearest)
+        self.keep([row, *across[:_MAX_NEIGHBOURS]])
+
+    def scattered(self, count: int, bits: int) -> list[Codes]:
+        """Random rows up to `2**bits` from those that are known, at every scale. They are not yet asked."""
+        rng, rows = self._rng, []
+        by_label = [np.flatnonzero(self.labels == label).tolist() for label in set(self.labels.tolist())]
+        for _ in range(count):
+            row = list(self.rows[rng.choice(rng.choice(by_label))])
+            reach = 1 << rng.randint(1, bits)
+            for axis in rng.sample(range(len(row)), rng.randint(1, min(len(row), _MAX_AXES))):
+                low, high = self.sides[axis]
+                least = row[axis] - reach if low is None else max(low, row[axis] - reach)
+                most = row[axis] + reach if high is None else min(high, row[axis] + reach)
+                row[axis] = least + rng.getrandbits(bits + 8) % (most - least + 1)
+            rows.append(tuple(row))
+        return rows
 
     def values(self, terms: Terms) -> NDArray[Any]:
         """The form's value at each point."""
@@ -51,23 +103,12 @@ class Samples:
             column = self._columns[terms] = np.concatenate([column, integer_array(new)])
         return column
 
+    def residues(self, terms: Terms, modulus: int) -> NDArray[Any]:
+        """The form's remainder at each point."""
+        values = self.values(terms)
+        return np.asarray((values if modulus < 2**62 else values.astype(object)) % modulus)
+
     def signs(self, atom: Atom) -> NDArray[np.bool_]:
         """Whether the atom holds at each point."""
         values, bound = self.values(atom.form.terms), -atom.form.constant
         return np.asarray(values == bound if atom.equation else values >= bound, dtype=bool)
-
-    def _evaluated(self, point: dict[Any, Any]) -> Point:
-        self._budget.take_calls(1)
-        values: dict[Node, Any] = point
-        for node in self._nodes:
-            values[node] = node.value(values)
-        return values
-
-    def _keep(self, point: Point) -> bool:
-        key = tuple([point[variable] for variable in self._variables])
-        if not point[self._context] or key in self._known:
-            return False
-        self._known.add(key)
-        self.points.append(point)
-        self.labels = np.append(self.labels, point[self._target])
-        return True

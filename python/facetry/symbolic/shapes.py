@@ -5,7 +5,7 @@ from typing import Any
 
 from facetry.rules import Division, Shape
 from facetry.rules.formulas import gate, negation
-from facetry.symbolic.algebra import factors_of
+from facetry.symbolic.algebra import factors_of, remainders_in
 from facetry.symbolic.nodes import (
     And,
     Atom,
@@ -16,7 +16,6 @@ from facetry.symbolic.nodes import (
     Not,
     Product,
     Quotient,
-    Term,
     Variable,
     descendants,
 )
@@ -31,7 +30,7 @@ def writable(formula: Formula) -> bool:
     depths: dict[Node, int] = {}
     leaves: dict[Node, int] = {}
     for node in descendants([formula]):
-        if isinstance(node, Choice) or node.quantified:
+        if (isinstance(node, Choice) and node.flag is None) or node.quantified:
             return False
         if isinstance(node, Quotient) and any(isinstance(part, Product) for part in node.parts):
             return False
@@ -46,10 +45,12 @@ def shape_of(formula: Formula, variables: Sequence[Variable]) -> Shape:
     atoms: list[Any] = []
     for node in descendants([formula], lambda node: node not in written):
         if isinstance(node, Quotient):
-            terms, constant = _with_remainders(node.dividend, written)
+            terms, constant = _polynomial(node.dividend, written)
             written[node] = Division("//", tuple([(c, term) for c, (term,) in terms]), constant, node.divisor)
+        elif isinstance(node, Choice):
+            written[node] = written[node.condition.parts[0]]
         elif isinstance(node, Atom):
-            terms, constant = _with_remainders(node.form, written)
+            terms, constant = _polynomial(node.form, written)
             written[node] = len(atoms)
             atoms.append((terms, "==" if node.equation else ">=", -constant))
         elif isinstance(node, Not):
@@ -71,16 +72,8 @@ def _place(operand: Node, written: dict[Node, Any]) -> tuple[Any, ...]:
     )
 
 
-def _with_remainders(form: Linear, written: dict[Node, Any]) -> tuple[list[tuple[int, tuple[Any, ...]]], int]:
+def _polynomial(form: Linear, written: dict[Node, Any]) -> tuple[list[tuple[int, tuple[Any, ...]]], int]:
     """The form's monomials and constant, with `x - k * (x // k)` as `x % k`."""
-    remainders: list[tuple[int, tuple[Any, ...]]] = []
-    tried: set[Term] = set()
-    while quotients := [term for term in form.parts if isinstance(term, Quotient) and term not in tried]:
-        tried.add(term := quotients[-1])
-        times, rest = divmod(form.coefficient(term), term.divisor)
-        shorter = form + (term.dividend - Linear.of(term) * term.divisor) * times
-        if not rest and len(shorter.terms) + 1 < len(form.terms):
-            form = shorter
-            remainders.append((-times, (written[term]._replace(operator="%"),)))
-    monomials = [(c, tuple([written[factor] for factor in factors_of(term)])) for term, c in form.terms]
-    return monomials + remainders, form.constant
+    rest, remainders = remainders_in(form)
+    monomials = [(c, tuple([written[factor] for factor in factors_of(term)])) for term, c in rest.terms]
+    return monomials + [(c, (written[term]._replace(operator="%"),)) for term, c in remainders], rest.constant

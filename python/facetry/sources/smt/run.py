@@ -1,7 +1,5 @@
 """Simplifies a task: removes its quantifiers, shortens what is left, and proves the rule as it is printed."""
 
-from contextlib import suppress
-
 from facetry.errors import InputError
 from facetry.learners.result import Queries
 from facetry.oracles.budget import Budget, Stop
@@ -15,7 +13,7 @@ from facetry.symbolic.algebra import all_of, conjuncts, replace
 from facetry.symbolic.elimination import Eliminator, Step
 from facetry.symbolic.nodes import TRUE, Formula, Linear
 from facetry.symbolic.shapes import shape_of, writable
-from facetry.symbolic.shortening import shorter
+from facetry.symbolic.shortening import Shortener
 from facetry.symbolic.solver import THOROUGH, GaveUp, Solver
 
 #: The share of a time limit that the search leaves for the proof.
@@ -32,6 +30,8 @@ def run(task: Task, budget: Budget, degree: int, seed: int) -> Simplification:
     except KeyboardInterrupt as interrupt:
         interrupt.result = attempt.stopped("it was interrupted")  # type: ignore[attr-defined]
         raise
+    finally:
+        attempt.close()
 
 
 class _Run:
@@ -40,32 +40,47 @@ class _Run:
         self._solver = Solver(budget)
         self._eliminator = Eliminator(self._solver)
         self._assumption: Rule | None = None
-        self._best = task.formula
+        self._found = [task.formula]
+
+    def close(self) -> None:
+        self._solver.close()
 
     def prove(self) -> Simplification:
         context = all_of([self._task.bounds, self._assumed()])
-        self._best = target = self._eliminator.eliminate(self._task.formula, context)
+        target = self._eliminator.eliminate(self._task.formula, context)
+        self._found = [target]
         if self._eliminator.stop is not None:
             raise self._eliminator.stop
-        removals, cut_short = len(self._eliminator.steps), True
-        with suppress(Stop), self._budget.holding_back(_PROOF_SHARE, queries=1):
-            for self._best in shorter(target, context, self._solver, self._task.formula):  # noqa: B020
-                pass
-            cut_short = False
+        shortener = Shortener(self._solver, context, self._degree, self._seed)
+        self._found = shortener.found
+        with self._budget.holding_back(_PROOF_SHARE, queries=1):
+            best = shortener.shorten(target, self._task.formula)
         self._budget.check()
-        rule = self._rule(self._writable(self._best)).assuming(self._assumption)
+        rule = self._rule(self._writable(best)).assuming(self._assumption)
         self._budget.take_query()
-        printed = self._read_back(rule)
-        self._confirm("Wherever the formula holds, so does the rule", context, target, ~printed)
-        self._confirm("Wherever the rule holds, so does the formula", printed, ~all_of([context, target]))
-        evidence = f"Z3 proved the rule equivalent to the formula {self._domain()}"
-        if removals:
+        self._confirm_equal(context, target, self._read_back(rule))
+        checker = "Z3 and an exhaustive search" if self._solver.searched else "Z3"
+        evidence = f"{checker} proved the rule equivalent to the formula {self._domain()}"
+        if self._task.formula.quantified:
             evidence += f", in {len(self._eliminator.steps)} quantifier-free steps"
-        evidence += ". A budget cut the search for a shorter rule short." if cut_short else "."
+        evidence += ". A budget cut the search for a shorter rule short." if shortener.cut_short else "."
         return Simplification(rule, "proved", evidence, self._queries(), proof=self._proof(rule))
 
+    def _confirm_equal(self, context: Formula, target: Formula, printed: Formula) -> None:
+        """A long formula that was shown equal to a short one is not gone through again."""
+        for middle in self._found:
+            halves = (context, target, ~middle), (context, ~target, middle)
+            if all(self._solver.has_refuted(*half) for half in halves):
+                self._confirm("Wherever the formula holds, so does its shorter form", *halves[0])
+                self._confirm("Wherever that holds, so does the formula", *halves[1])
+                target = middle
+                break
+        self._confirm("Wherever the formula holds, so does the rule", context, target, ~printed)
+        self._confirm("Wherever the rule holds, so does the formula", printed, ~all_of([context, target]))
+
     def stopped(self, reason: str) -> Simplification:
-        guess = self._best if writable(self._best) else all_of(filter(writable, conjuncts(self._best)))
+        best = self._found[-1]
+        guess = best if writable(best) else all_of(filter(writable, conjuncts(best)))
         rule = self._rule(guess if writable(guess) else TRUE).assuming(self._assumption)
         evidence = f"Stopped because {reason}. The rule is the best so far, and is not known to be right."
         return Simplification(rule, "stopped", evidence, self._queries(), proof=self._proof(rule))
@@ -81,7 +96,7 @@ class _Run:
         if not self._solver.possible(bounds, assumed, rounds=THOROUGH):
             raise InputError("no values satisfy the assumption, so any rule would do")
         if not writable(given):
-            *_, shown = shorter(assumed, bounds, self._solver, given)
+            shown = Shortener(self._solver, bounds, self._degree, self._seed).shorten(assumed, given)
         self._assumption = self._rule(self._writable(shown))
         return assumed
 
