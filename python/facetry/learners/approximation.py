@@ -25,7 +25,7 @@ _MAX_SAMPLE = 50_000
 _MISTAKES = 60
 #: A rule that misses the tolerance is fitted again to twice the points, so many times in all.
 _ATTEMPTS = 3
-_FIT_SECONDS = 10
+_FIT_SECONDS = 15
 
 
 class Approximation(NamedTuple):

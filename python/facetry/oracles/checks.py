@@ -154,6 +154,8 @@ class _Survey:
 
     def refute(self, rules: Rules, fresh: Array) -> Counterexample | None:
         """Tries the old points, then the fresh ones in growing batches, so a bad rule costs few calls."""
+        if self._driver.outcome.several and self._readings.dtype == bool:  # they were read as yes or no
+            self._readings = readings_at(self._driver, self._points)
         checked, done = 0, 0
         while True:
             wrong = mistakes(rules, self._points[checked:], self._readings[checked:]) + checked
