@@ -107,7 +107,7 @@ def test_a_forest_ends_with_a_short_rule_and_its_agreement():
     result = ft.learn(forest, WIDE)
     measured = np.mean(result.rule.predict(POINTS) == forest.predict(POINTS))
     assert result.status == "stopped" and len(result.rule.atoms) < 25
-    assert measured > 0.97 and result.agreement == pytest.approx(measured, abs=0.02)
+    assert measured > 0.95 and result.agreement == pytest.approx(measured, abs=0.02)
 
 
 @pytest.mark.parametrize("options", [{}, {"max_calls": 12_000}])

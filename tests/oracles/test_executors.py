@@ -76,11 +76,11 @@ def test_a_dask_cluster_in_which_a_worker_dies(tmp_path):
     def fragile(x, y):
         with calls.open("a") as log:
             log.write(f"{os.getpid()}\n")
-            late = log.tell() > 600
+            late = log.tell() > 100
         if late and fuse.exists():
             fuse.unlink(missing_ok=True)
             os._exit(1)
-        return x > 1000 and 3 * x + y < 700_000
+        return x >= 37
 
     settings = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": str(tmp_path)}
     loopback = {"dashboard_address": "127.0.0.1:0", "dashboard": False}
@@ -90,7 +90,7 @@ def test_a_dask_cluster_in_which_a_worker_dies(tmp_path):
     ):
         with pytest.raises(ft.InputTypeError, match="get_executor"):
             ft.learn(fragile, SPACE, executor=client)
-        result = ft.learn(fragile, SPACE, executor=client.get_executor(), journal=tmp_path / "journal")
-    assert result.status == "sampled" and is_right(result.rule) and not fuse.exists()
+        result = ft.learn(fragile, {"x": (0, 99)}, executor=client.get_executor(), journal=tmp_path / "journal")
+    assert (result.status, str(result.rule)) == ("proved", "x >= 37") and not fuse.exists()
     workers = set(calls.read_text().split())
     assert len(workers) >= 2 and str(os.getpid()) not in workers

@@ -1,6 +1,7 @@
 """Short rules for an oracle that has no short exact one: fitted to one sample, measured on another."""
 
 import math
+from collections.abc import Iterable
 from time import monotonic
 from typing import NamedTuple
 
@@ -25,14 +26,14 @@ _MAX_SAMPLE = 50_000
 _MISTAKES = 60
 #: A rule that misses the tolerance is fitted again to twice the points, so many times in all.
 _ATTEMPTS = 3
-_FIT_SECONDS = 15
+_FIT_SECONDS = 10
 
 
 class Approximation(NamedTuple):
     """Rules, and how they did on points that played no part in making them."""
 
     rules: Rules
-    right: int
+    wrong: int
     tried: int
     #: With `checks.CONFIDENCE`, the rules are wrong on less than this share of random points.
     error_bound: float
@@ -41,7 +42,7 @@ class Approximation(NamedTuple):
         """The measurement, in sentences."""
         space = next(iter(self.rules.values())).space
         return (
-            f"{checks.agreeing(self.rules)} on {self.right:,} of {self.tried:,} fresh random points"
+            f"{checks.agreeing(self.rules)} on {self.tried - self.wrong:,} of {self.tried:,} fresh random points"
             f" ({sampling.distribution(space)}), so with {checks.CONFIDENCE:.0%} confidence"
             f" the error is under {checks.percent(self.error_bound)} of such points. The space: {space}."
         )
@@ -60,18 +61,12 @@ class Approximator:
         size = min(_MAX_SAMPLE, max(_SAMPLE, math.ceil(_MISTAKES / tolerance) if tolerance else 0))
         points, readings = self._sample(size)
         for _ in range(_ATTEMPTS if tolerance else 1):
-            aim = None
-            if tolerance:
-                # The margin is for the luck of both samples.
-                aim = max(0.0, tolerance - 3 * math.sqrt(tolerance * (1 - tolerance) / len(points)))
-            rules = self._fit(points, readings, aim)
+            candidates = self._fit(points, readings, tolerance)
             fresh, answers = self._sample(min(len(points), _MAX_SAMPLE))
-            self._measured += 1
-            wrong = len(checks.mistakes(rules, fresh, answers))
-            bound = binomial.upper_limit(wrong, len(fresh), checks.round_risk(self._measured))
-            if self.best is None or bound < self.best.error_bound:
-                self.best = Approximation(rules, len(fresh) - wrong, len(fresh), bound)
-            if tolerance and bound <= tolerance:
+            found = self._choose(candidates, fresh, answers, tolerance)
+            if self.best is None or found.error_bound < self.best.error_bound:
+                self.best = found
+            if tolerance and found.error_bound <= tolerance:
                 break
             points, readings = np.concatenate([points, fresh]), np.concatenate([readings, answers])
         assert self.best is not None
@@ -85,22 +80,53 @@ class Approximator:
         points = sampling.draw(self._setting.space, self._rng, max(1, int(min(wanted, affordable))))
         return points, checks.readings_at(driver, points)
 
-    def _fit(self, points: Array, readings: Array, aim: float | None) -> Rules:
-        """A tolerance only shortens the rule that describes the points best, so no noise is memorised."""
+    def _fit(self, points: Array, readings: Array, tolerance: float | None) -> list[Rules]:
+        """The rules that describe the points in the fewest bits, and shorter ones. None memorises noise."""
         space, outcome = self._setting.space, self._driver.outcome
         values = outcome.targets if outcome.several else [False, True]
         places = {value: place for place, value in enumerate(values)}
         labels = np.array([places[reading] for reading in readings.tolist()])
         rows = points_of(space, points.tolist(), self._setting.degree)
 
-        def search(tolerance: float | None, *starts: DecisionList) -> DecisionList:
-            deadline = monotonic() + min(_FIT_SECONDS, self._budget.remaining / 4)
-            return ListSearch(rows, labels, len(values), tolerance, self._budget.check).fit(
+        def search(aim: float | None, *starts: DecisionList) -> DecisionList:
+            deadline = monotonic() + min(_FIT_SECONDS, self._budget.remaining / 6)
+            return ListSearch(rows, labels, len(values), aim, self._budget.check).fit(
                 np.ones(len(labels), dtype=bool), self._setting.seed, deadline, starts
             )
 
-        found = search(None)
-        if aim is not None and np.mean(found.predictions != labels) < aim:
-            found = search(aim, found)
-        shapes = found.shapes()
-        return {value: Rule.from_shape(space, shapes[places[value]]) for value in outcome.targets}
+        lists = [search(None)]
+        least = float(np.mean(lists[0].predictions != labels))
+        if tolerance:
+            # The margins are for the luck of both samples.
+            spread = math.sqrt(tolerance * (1 - tolerance) / len(points))
+            aims = [tolerance - margin * spread for margin in (4, 2)]
+        else:
+            aims = [least * factor + 1 / len(points) for factor in (1.4, 2)]
+        lists += [search(aim, lists[0]) for aim in aims if least < aim < 1]
+        return [
+            {value: Rule.from_shape(space, shapes[places[value]]) for value in outcome.targets}
+            for shapes in map(DecisionList.shapes, lists)
+        ]
+
+    def _choose(
+        self, candidates: list[Rules], points: Array, readings: Array, tolerance: float | None
+    ) -> Approximation:
+        """The shortest that is within the tolerance or, failing that, within a standard error of the best.
+
+        The candidates share the risk, so the bound holds for whichever is chosen.
+        """
+        self._measured += 1
+        risk, measured = checks.round_risk(self._measured) / len(candidates), []
+        for rules in candidates:
+            wrong = len(checks.mistakes(rules, points, readings))
+            bound = binomial.upper_limit(wrong, len(points), risk)
+            measured.append(Approximation(rules, wrong, len(points), bound))
+        fewest = min(each.wrong for each in measured)
+        good = [each for each in measured if each.error_bound <= (tolerance or 0)]
+        good = good or [each for each in measured if each.wrong <= fewest + math.sqrt(fewest)]
+        return min(good, key=lambda each: (count_atoms(each.rules.values()), each.wrong))
+
+
+def count_atoms(rules: Iterable[Rule]) -> int:
+    """The distinct comparisons of the rules together."""
+    return len({comparison for rule in rules for comparison in rule.comparisons})

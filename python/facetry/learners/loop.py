@@ -1,11 +1,11 @@
 """The query loop: propose a rule, check it, learn from the counterexample. Failing that, approximate."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from facetry.errors import Undecided
-from facetry.learners.approximation import Approximation, Approximator
+from facetry.learners.approximation import Approximation, Approximator, count_atoms
 from facetry.learners.engine import NoShortRule
 from facetry.learners.examples import Claim, labelled
 from facetry.learners.panel import Panel
@@ -91,13 +91,13 @@ class Loop:
 
     def _shorter(self, rough: Approximation, patience: Patience) -> Result:
         """An exact rule that is as short as the approximation is better."""
-        atoms = _atoms(rough.rules.values())
+        atoms = count_atoms(rough.rules.values())
         patience.atoms = min(patience.atoms, 2 * atoms + 8)
         try:
             exact = self._exact()
         except Stop:
             return self._approximate(rough)
-        return exact if _atoms(exact.rules.values() or [exact.rule]) <= atoms else self._approximate(rough)
+        return exact if count_atoms(exact.rules.values() or [exact.rule]) <= atoms else self._approximate(rough)
 
     def _tolerable(self, rough: Approximation) -> bool:
         return rough.error_bound <= (self.tolerance or 0)
@@ -118,7 +118,7 @@ class Loop:
             f"{opening} {'This is the best short approximation found. ' * bool(reason)}{rough.evidence()}",
             error_bound=rough.error_bound,
             confidence=CONFIDENCE,
-            agreement=rough.right / rough.tried,
+            agreement=1 - rough.wrong / rough.tried,
         )
 
     def _stopped(self, reason: str) -> Result:
@@ -147,7 +147,3 @@ class Loop:
             rules=each,
             **figures,
         )
-
-
-def _atoms(rules: Iterable[Rule]) -> int:
-    return len({comparison for rule in rules for comparison in rule.comparisons})
