@@ -71,7 +71,9 @@ def test_examples_come_inline_or_from_a_table(folder):
 
 
 def test_a_program():
-    run = learn("--run", "sh -c 'while read x y; do echo $((x > 7)); done'", "--stream", "--jobs=2", *VARIABLES)
+    run = learn(
+        "--run", "sh -c 'while read x y; do echo $((x > 7)); done'", "--stream", "--jobs=2", *VARIABLES
+    )
     assert (run.exit_code, run.stdout) == (0, "x >= 8\n")
 
 

@@ -91,7 +91,9 @@ def test_what_is_no_outcome_names_a_point(function, message, space):
 
 def test_a_pipeline_on_named_columns():
     rng = np.random.default_rng(0)
-    rows = pd.DataFrame({"region": rng.choice(["north", "south", "west"], 400), "age": rng.integers(18, 90, 400)})
+    rows = pd.DataFrame(
+        {"region": rng.choice(["north", "south", "west"], 400), "age": rng.integers(18, 90, 400)}
+    )
     tiers = np.where(rows.age > 60, "senior", np.where(rows.region == "south", "local", "other"))
     columns = make_column_transformer((OneHotEncoder(), ["region"]), (StandardScaler(), ["age"]))
     model = make_pipeline(columns, DecisionTreeClassifier(random_state=0)).fit(rows, tiers)
@@ -119,7 +121,10 @@ def test_noise_is_not_memorised(options):
 
 def test_a_tolerance_below_the_noise_is_reported_as_missed():
     result = ft.learn(lambda x, y: zlib.crc32(b"%d %d" % (x, y)) % 4 == 0, WIDE, tolerance=0.1)
-    assert (result.status, str(result.rule)) == ("stopped", "False") and "no rule was shown" in result.evidence
+    assert (result.status, str(result.rule)) == (
+        "stopped",
+        "False",
+    ) and "no rule was shown" in result.evidence
 
 
 def test_an_oracle_that_is_random_needs_a_tolerance():
@@ -150,7 +155,10 @@ def test_tolerance_keeps_an_exact_rule_that_is_as_short():
 
 def test_several_values_are_approximated_by_rules_that_exclude_each_other():
     result = ft.learn(lambda x, y: min((x * x + y * y) // (4 * 10**11), 2), WIDE, tolerance=0.2)
-    assert result.status == "sampled" and (sum(rule.predict(POINTS) for rule in result.rules.values()) == 1).all()
+    assert (
+        result.status == "sampled"
+        and (sum(rule.predict(POINTS) for rule in result.rules.values()) == 1).all()
+    )
 
 
 def test_the_search_for_an_exact_rule_has_a_clock(monkeypatch):

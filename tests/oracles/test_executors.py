@@ -34,7 +34,13 @@ def test_the_order_of_arrival_changes_nothing():
 def test_workers_are_busy_at_the_same_time():
     barrier = threading.Barrier(4, timeout=30)
     with ThreadPoolExecutor(4) as pool:
-        result = ft.learn(lambda x, y: barrier.wait() < 9, SPACE, examples=[(x, 0) for x in range(9)], executor=pool, max_calls=4)
+        result = ft.learn(
+            lambda x, y: barrier.wait() < 9,
+            SPACE,
+            examples=[(x, 0) for x in range(9)],
+            executor=pool,
+            max_calls=4,
+        )
     assert (result.status, result.queries.membership) == ("stopped", 4)
 
 
@@ -90,7 +96,9 @@ def test_a_dask_cluster_in_which_a_worker_dies(tmp_path):
     ):
         with pytest.raises(ft.InputTypeError, match="get_executor"):
             ft.learn(fragile, SPACE, executor=client)
-        result = ft.learn(fragile, {"x": (0, 99)}, executor=client.get_executor(), journal=tmp_path / "journal")
+        result = ft.learn(
+            fragile, {"x": (0, 99)}, executor=client.get_executor(), journal=tmp_path / "journal"
+        )
     assert (result.status, str(result.rule)) == ("proved", "x >= 37") and not fuse.exists()
     workers = set(calls.read_text().split())
     assert len(workers) >= 2 and str(os.getpid()) not in workers

@@ -5,8 +5,7 @@ import facetry as ft
 import numpy as np
 import pandas as pd
 import pytest
-from facetry import _core
-from facetry.testers import binomial
+from facetry import _core, binomial
 from scipy import stats
 from untidy_rows import NULLS
 

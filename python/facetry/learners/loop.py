@@ -97,7 +97,9 @@ class Loop:
             exact = self._exact()
         except Stop:
             return self._approximate(rough)
-        return exact if count_atoms(exact.rules.values() or [exact.rule]) <= atoms else self._approximate(rough)
+        return (
+            exact if count_atoms(exact.rules.values() or [exact.rule]) <= atoms else self._approximate(rough)
+        )
 
     def _tolerable(self, rough: Approximation) -> bool:
         return rough.error_bound <= (self.tolerance or 0)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from facetry.testers import binomial
+from facetry import binomial
 from facetry.testers.arrays import Indices
 from facetry.testers.matching import least_pieces, pieces
 from facetry.testers.pools import Pool

@@ -9,8 +9,8 @@ import math
 import numpy as np
 from gmpy2 import iroot
 
+from facetry import binomial
 from facetry.errors import InputError
-from facetry.testers import binomial
 from facetry.testers.cells import MOST_PARTS, sample_pairs
 from facetry.testers.samples import Sample
 

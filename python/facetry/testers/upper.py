@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facetry.testers import binomial
+from facetry import binomial
 from facetry.testers.arrays import Labels
 from facetry.testers.boxes import Box
 from facetry.testers.cells import MOST_PARTS, query_pairs

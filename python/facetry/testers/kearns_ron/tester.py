@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from facetry import binomial
 from facetry.errors import InputError
-from facetry.testers import binomial, uniform
+from facetry.testers import uniform
 from facetry.testers.arrays import Floats, Labels
 from facetry.testers.boxes import Box
 from facetry.testers.inputs import read_share, read_source

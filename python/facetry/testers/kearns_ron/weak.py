@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from facetry import binomial
 from facetry.errors import InputError
-from facetry.testers import binomial
 from facetry.testers.arrays import Floats, Labels
 from facetry.testers.boxes import Box
 from facetry.testers.inputs import read_generator
