@@ -87,8 +87,8 @@ def workers(arguments):
                     )
                 figures.append(time.perf_counter() - started)
                 print(
-                    f"seed {seed}, {count} workers: {figures[-1]:5.1f} s, {result.queries.membership:,} calls,"
-                    f" {len(result.rule.atoms)} atoms, {result.status}"
+                    f"seed {seed}, {count} workers: {figures[-1]:5.1f} s,"
+                    f" {result.queries.membership:,} calls, {len(result.rule.atoms)} atoms, {result.status}"
                 )
             print(
                 f"  {figures[0] / figures[1]:.1f} times sooner {'with' if taught else 'without'} a teacher",

@@ -119,7 +119,8 @@ def test_noise_is_not_memorised(options):
     assert error(result.rule, noisy) < 0.035 and 1 - result.agreement < result.error_bound < 0.06
 
 
-def test_a_tolerance_below_the_noise_is_reported_as_missed():
+def test_a_tolerance_below_the_noise_is_reported_as_missed(monkeypatch):
+    monkeypatch.setattr("facetry.learners.patience.SECONDS", 0)
     result = ft.learn(lambda x, y: zlib.crc32(b"%d %d" % (x, y)) % 4 == 0, WIDE, tolerance=0.1)
     assert (result.status, str(result.rule)) == (
         "stopped",

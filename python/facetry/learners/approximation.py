@@ -42,8 +42,9 @@ class Approximation(NamedTuple):
         """The measurement, in sentences."""
         space = next(iter(self.rules.values())).space
         return (
-            f"{checks.agreeing(self.rules)} on {self.tried - self.wrong:,} of {self.tried:,} fresh random points"
-            f" ({sampling.distribution(space)}), so with {checks.CONFIDENCE:.0%} confidence"
+            f"{checks.agreeing(self.rules)} on {self.tried - self.wrong:,} of {self.tried:,}"
+            f" fresh random points ({sampling.distribution(space)}),"
+            f" so with {checks.CONFIDENCE:.0%} confidence"
             f" the error is under {checks.percent(self.error_bound)} of such points. The space: {space}."
         )
 
