@@ -6,6 +6,7 @@
 mod atom;
 mod cuts;
 mod exact;
+mod growth;
 mod logistic;
 mod model;
 mod moves;
@@ -32,6 +33,8 @@ use crate::logic::{Bits, Formula};
 use crate::watch::{Interrupted, Watch, Watched};
 
 const FIRST_STAGE_ROWS: usize = 1500;
+/// A stage of more rows only refines the rule that it is given.
+const RESTART_ROWS: usize = 12_000;
 const STAGE_GROWTH: usize = 4;
 /// The most feature values that one stage holds.
 const MAX_STAGE_VALUES: usize = 1 << 25;
@@ -110,18 +113,18 @@ pub fn fit(
     let timed = Watch::new(&check);
 
     let mut starts: Vec<Outline> = options.starts.iter().map(|fit| fit.outline.clone()).collect();
-    for (stage, &size) in sizes.iter().enumerate() {
+    for size in sizes {
         let last = size == rows.len();
         rows[..size].sort_unstable();
         let sample = Sample::new(points, labels, &rows[..size], watch)?;
         let thrift = (size as f64 / FEW_ROWS).sqrt().min(1.0);
-        let mover = Mover { sample: &sample, rng: &mut rng, watch: &timed, thrift };
+        let mover = Mover { sample: &sample, rng: &mut rng, watch: &timed, thrift, tilts: true };
         let mut search = Search { mover, goal: Goal::Cheapest(thrift), best: Model::constant(&sample) };
         starts.iter().for_each(|start| search.offer(&Model::new(&sample, &start.atoms, &start.formula)));
 
         let work =
             (options.effort * (STAGE_WORK + VALUE_WORK * (size * sample.features.len()) as f64)) as u64;
-        let mut outcome = search.explore(thrift, work, stage == 0);
+        let mut outcome = search.explore(thrift, work, size <= RESTART_ROWS);
         if let Some(allowed) = options.allowed.filter(|_| last && outcome.is_ok()) {
             outcome = search.meet(allowed * size / all, thrift, work);
         }

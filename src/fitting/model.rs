@@ -93,10 +93,7 @@ impl Model {
     pub fn pruned(mut self, sample: &Sample, thrift: f64) -> Self {
         let price = |errors| prices::errors(errors, sample.len());
         loop {
-            let atom_bits = |atom: &Rc<Atom>| {
-                prices::normal(&atom.normal, sample) + prices::test(&atom.test, &atom.normal, sample)
-            };
-            let dearest = self.atoms.iter().map(atom_bits).fold(0.0, f64::max) + 8.0;
+            let dearest = self.atoms.iter().map(|atom| prices::atom(atom, sample)).fold(0.0, f64::max) + 8.0;
             let mut best: Option<Self> = None;
             for (index, place) in self.places(sample).iter().enumerate() {
                 for value in [false, true] {

@@ -13,7 +13,6 @@ use super::sample::Sample;
 use crate::logic::{self, Bits, Formula, Gate};
 use crate::watch::{Watch, Watched};
 
-const MAX_CLAUSE: usize = 8;
 const MAX_PASSES: usize = 4;
 
 /// Each atom with the rows that it decided when it was last fitted.
@@ -26,6 +25,8 @@ pub struct Mover<'a> {
     pub watch: &'a Watch<'a>,
     /// The weight of a rule's bits beside those of its errors.
     pub thrift: f64,
+    /// Whether new atoms may combine features.
+    pub tilts: bool,
 }
 
 impl Mover<'_> {
@@ -121,7 +122,8 @@ impl Mover<'_> {
         let mut best = kept.clone();
         if thorough && kept.is_some() {
             best = better(best, task.plain());
-            if current.normal.len() > 1 || decided.count_shared(&model.wrong) > 0 && self.rng.random_bool(0.5)
+            if current.normal.len() > 1
+                || self.tilts && decided.count_shared(&model.wrong) > 0 && self.rng.random_bool(0.5)
             {
                 let to_beat = best.as_ref().map_or(f64::NEG_INFINITY, |cut| cut.score);
                 best = better(best, task.tilted(kept.as_ref(), to_beat, self.rng));
@@ -130,90 +132,9 @@ impl Mover<'_> {
         best.filter(|cut| cut.atom != **current || cut.sign != sign)
     }
 
-    fn with_signs(&self, atom: Atom) -> (Rc<Atom>, Bits) {
+    pub fn with_signs(&self, atom: Atom) -> (Rc<Atom>, Bits) {
         let signs = atom.signs(self.sample);
         (Rc::new(atom), signs)
-    }
-
-    /// Joins a new conjunction to a place, to flip it in rows that are wrong.
-    pub fn grow(&mut self, model: &Model) -> Watched<Model> {
-        let Some(seed) = model.wrong.ones().nth(self.rng.random_range(0..model.errors.max(1))) else {
-            return Ok(model.clone());
-        };
-        let places = model.places(self.sample);
-        let deciding = (0..places.len()).filter(|&index| places[index].decides.get(seed));
-        let index = deciding.choose(self.rng).filter(|_| self.rng.random_bool(0.8)).unwrap_or(0);
-        let (place, value) = (&places[index], places[index].value.get(seed));
-        let parity = places.len() > 1 && self.rng.random_bool(0.06);
-        let open = if parity { place.decides.clone() } else { place.value.equal_to(value) & &place.decides };
-        let (literals, added) = self.conjunction(model, open, seed)?;
-        if literals.is_empty() {
-            return Ok(model.clone());
-        }
-        let clause = Formula::join(Gate::And, literals);
-        let formula = model.formula.replace(index, |old| match (parity, value) {
-            (true, _) => Formula::join(Gate::Xor, [old, clause]),
-            (false, true) => Formula::join(Gate::And, [old, !clause]),
-            (false, false) => Formula::join(Gate::Or, [old, clause]),
-        });
-        Ok(model.with_atoms(self.sample, &formula, &added))
-    }
-
-    /// Literals that together hold on many wrong rows among `open`, and on few right ones.
-    fn conjunction(&mut self, model: &Model, mut open: Bits, seed: usize) -> Watched<(Vec<Formula>, Fitted)> {
-        let price = prices::error(model.errors, self.sample.len());
-        let (seeded, oblique) = (self.rng.random_bool(0.4), self.rng.random_bool(0.5));
-        let (mut literals, mut added, mut bits) = (Vec::new(), Vec::new(), 0.0);
-        let mut best = (f64::NEG_INFINITY, 0);
-        while literals.len() < MAX_CLAUSE {
-            self.watch.poll()?;
-            let wrong = open.count_shared(&model.wrong) as f64;
-            let right = open.count() as f64 - wrong;
-            if wrong == 0.0 || (right == 0.0 && !literals.is_empty()) || price * wrong - bits < best.0 {
-                break;
-            }
-            // Counting both kinds of row alike would leave the rarer kind out from the start.
-            let boost = (right.max(1.0) / wrong).powf(self.rng.random_range(0.3..1.1))
-                * self.rng.random_range(0.7..1.4);
-            let gain = |row| if model.wrong.get(row) { price * boost } else { -price };
-            let mut task = Task::new(self.sample, model, None, &open, gain, self.thrift);
-            let seed_at = task.rows.binary_search(&seed).ok().filter(|_| seeded);
-            if let Some(at) = seed_at {
-                task.gains[at] *= 1.0 + wrong / 2.0;
-            }
-            let mut cut = task.plain();
-            if let Some(at) = seed_at.filter(|_| oblique) {
-                task.gains[at] = gain(seed);
-                cut = cut.and_then(|cut| task.along(&cut.atom.normal));
-            }
-            if oblique {
-                cut = better(cut.clone(), self.oblique(&task, cut.as_ref())?);
-            }
-            let Some(Cut { atom, sign, .. }) = cut else { break };
-            bits += 0.5
-                * self.thrift
-                * (prices::normal(&atom.normal, self.sample)
-                    + prices::test(&atom.test, &atom.normal, self.sample));
-            literals.push(Formula::Literal(model.atoms.len() + added.len(), sign));
-            added.push(self.with_signs(atom));
-            open &= &added[added.len() - 1].1.equal_to(sign);
-            let net = price * (2.0 * open.count_shared(&model.wrong) as f64 - open.count() as f64) - bits;
-            if net > best.0 {
-                best = (net, literals.len());
-            }
-        }
-        literals.truncate(best.1);
-        Ok((literals, added))
-    }
-
-    fn oblique(&mut self, task: &Task, plain: Option<&Cut>) -> Watched<Option<Cut>> {
-        let to_beat = plain.map_or(f64::NEG_INFINITY, |cut| cut.score);
-        Ok(match self.rng.random_range(0..10) {
-            0 => task.flat(self.rng, self.watch)?,
-            1 | 2 => task.paired(self.rng),
-            3..=5 => task.tilted(None, to_beat, self.rng),
-            _ => task.tilted(plain, to_beat, self.rng),
-        })
     }
 
     /// The model's formula without a random subformula, and that subformula.

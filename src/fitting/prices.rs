@@ -2,7 +2,7 @@
 
 use std::f64::consts::{LN_2, TAU};
 
-use super::atom::Test;
+use super::atom::{Atom, Test};
 use super::sample::{Normal, Sample};
 use crate::logic::{Formula, Gate};
 
@@ -50,20 +50,24 @@ pub fn repeat(known: usize) -> f64 {
     (1.0 + known as f64).log2()
 }
 
-/// The digits of one coefficient. Zeros at its end are nearly free.
+/// The sign and digits of one coefficient. Zeros at its end are only counted.
 pub fn coefficient(value: i64) -> f64 {
-    let mut digits = value.unsigned_abs();
+    let (mut digits, mut zeros) = (value.unsigned_abs(), 0.0f64);
     while digits > 0 && digits.is_multiple_of(10) {
-        digits /= 10;
+        (digits, zeros) = (digits / 10, zeros + 1.0);
     }
-    1.0 + f64::from(digits != value.unsigned_abs()) + 1.2 * (digits as f64).log2()
+    1.0 + 1.5 * (1.0 + zeros).log2() + 1.2 * (digits as f64).log2()
 }
 
+static TERM: std::sync::LazyLock<f64> =
+    std::sync::LazyLock::new(|| std::env::var("TERMB").map_or(1.0, |v| v.parse().unwrap()));
+
+static ATOM: std::sync::LazyLock<f64> = std::sync::LazyLock::new(|| std::env::var("ATOMB").map_or(2.0, |v| v.parse().unwrap()));
 /// Choosing `terms` features.
 pub fn support(terms: usize, sample: &Sample) -> f64 {
     match terms {
         1 => (sample.varying.len().max(1) as f64).log2(),
-        _ => OBLIQUE + choices(sample.numeric.len().max(terms), terms),
+        _ => OBLIQUE + *TERM * (terms as f64 - 2.0) + choices(sample.numeric.len().max(terms), terms),
     }
 }
 
@@ -93,7 +97,12 @@ pub fn level(normal: &Normal, sample: &Sample) -> f64 {
 /// A test under a given normal.
 pub fn test(test: &Test, normal: &Normal, sample: &Sample) -> f64 {
     match test {
-        Test::AtLeast(_) => threshold(normal, sample),
-        Test::OneOf(values) => values.len() as f64 * (level(normal, sample) + LEAF) - LEAF,
+        Test::AtLeast(_) => *ATOM + threshold(normal, sample),
+        Test::OneOf(values) => values.len() as f64 * (*ATOM + level(normal, sample) + LEAF) - LEAF,
     }
+}
+
+/// An atom whose normal no other has.
+pub fn atom(atom: &Atom, sample: &Sample) -> f64 {
+    normal(&atom.normal, sample) + test(&atom.test, &atom.normal, sample)
 }

@@ -3,13 +3,16 @@
 use rand::prelude::*;
 use rand_distr::Exp1;
 
+use super::growth::MAX_LEAVES;
 use super::model::Model;
 use super::moves::Mover;
 use crate::logic::{self, Table};
 use crate::watch::Watched;
 
-/// No rule that a person would read is longer.
-pub const MAX_LEAVES: usize = 256;
+/// A round that saves this many bits shows that the search is not done, and earns it more work.
+const BREAKTHROUGH: f64 = 12.0;
+/// The most work, as a multiple of the usual.
+const MAX_OVERTIME: u64 = 4;
 /// The mean rise in bits that a step of the walk may make.
 const HEAT: f64 = 2.0;
 const MAX_REWEIGHINGS: usize = 10;
@@ -50,26 +53,50 @@ impl Search<'_> {
         }
     }
 
-    /// Walks from the best model and from nothing by turns, until that stops paying or the work is done.
+    /// Walks from the best model and from new ones by turns, until that stops paying or the work is done.
     pub fn explore(&mut self, thrift: f64, work: u64, restarts: bool) -> Watched<()> {
         let (sample, mut fruitless) = (self.mover.sample, 0);
-        let (start, end) = (sample.spent(), sample.spent() + work);
+        let (mut end, latest) = (sample.spent() + work, sample.spent() + MAX_OVERTIME * work);
         for round in 0.. {
             let before = self.best.cost(thrift);
-            let afresh = restarts && round % 2 == 1 && 2 * (sample.spent() - start) < work;
-            let mut model = if afresh { Model::constant(sample) } else { self.best.clone() };
-            // Atoms that pay only together are found by growing too far and then pruning.
-            if round > 0 {
-                let share = sample.spent() + end.saturating_sub(sample.spent()) / 4;
-                model = self.walk(model, 0.5 * thrift, share)?;
+            let share = sample.spent() + work / 3;
+            match round % 4 {
+                0 if round == 0 => self.walk(self.best.clone(), thrift, share).map(drop)?,
+                1 if restarts => self.walk_from_cover(thrift, share)?,
+                3 if restarts => self.overshoot(Model::constant(sample), thrift, share)?,
+                _ => self.overshoot(self.best.clone(), thrift, share)?,
             }
-            self.walk(model, thrift, end)?;
-            fruitless = if self.best.cost(thrift) < before - 2.0 { 0 } else { fruitless + 1 };
-            let enough = if self.best.errors == 0 && self.best.atoms.len() < 2 { 1 } else { 4 };
-            if sample.spent() >= end || fruitless >= enough {
+            let saved = before - self.best.cost(thrift);
+            fruitless = if saved > 2.0 { 0 } else { fruitless + 1 };
+            if saved > BREAKTHROUGH {
+                end = end.max(sample.spent() + work / 2).min(latest);
+            }
+            let perfect = self.best.errors == 0 && self.best.atoms.len() < 2;
+            if perfect || sample.spent() >= end || fruitless >= if restarts { 4 } else { 1 } {
                 break;
             }
         }
+        Ok(())
+    }
+
+    /// Atoms that pay only together are found by growing too far and then pruning.
+    fn overshoot(&mut self, start: Model, thrift: f64, end: u64) -> Watched<()> {
+        let grown = self.walk(start, 0.5 * thrift, self.mover.sample.spent().midpoint(end))?;
+        self.walk(grown, thrift, end).map(drop)
+    }
+
+    /// Keeps to one feature an atom. An oblique atom that blurs several such would be hard to undo.
+    fn walk_from_cover(&mut self, thrift: f64, end: u64) -> Watched<()> {
+        let mover = &mut self.mover;
+        (mover.tilts, mover.thrift) = (false, thrift);
+        let quarter = end.saturating_sub(mover.sample.spent()) / 4;
+        let mut cover = |label| {
+            let model = mover.cover(label, mover.sample.spent() + quarter)?;
+            mover.settle(model, &mut Vec::new())
+        };
+        let (trues, falses) = (cover(true)?, cover(false)?);
+        self.walk(if trues.cost(thrift) <= falses.cost(thrift) { trues } else { falses }, thrift, end)?;
+        self.mover.tilts = true;
         Ok(())
     }
 
