@@ -172,3 +172,16 @@ def test_the_same_inputs_give_the_same_result():
     table = uniform(200, "abc")
     table["y"] = flip(table.eval("a*b > 200*c"), 0.1)
     assert ft.fit(table, "y", rng=4) == ft.fit(table, "y", rng=4)
+
+
+def test_a_rule_whose_clauses_pay_only_together():
+    cells = np.random.default_rng(0).choice([*"xo."], (1200, 3, 3), p=[0.55, 0.35, 0.1])
+    lines = [
+        *cells.transpose(1, 0, 2),
+        *cells.transpose(2, 0, 1),
+        cells.diagonal(0, 1, 2),
+        cells[:, ::-1].diagonal(0, 1, 2),
+    ]
+    won = (np.array(lines) == "x").all(axis=2).any(axis=0)
+    result = ft.fit(pd.DataFrame(cells.reshape(-1, 9)).add_prefix("c").assign(y=won), "y")
+    assert (len(result.rule.atoms), result.training_accuracy) == (9, 1)

@@ -1,7 +1,8 @@
 import facetry as ft
 import numpy as np
 import pytest
-from facetry.learners.fitting import fit_shape
+from facetry.learners.fitting.lists import ListSearch
+from facetry.learners.fitting.points import points_of
 
 SPACE = ft.Space({"x": (0, 999), "y": (0, 999), "kind": ["a", "b", "c"]})
 
@@ -14,9 +15,9 @@ def labelled(flipped):
     return codes, truth, truth ^ (rng.random(len(codes)) < flipped)
 
 
-def fitted(codes, labels, **options):
-    shape = fit_shape(SPACE, list(map(tuple, codes.tolist())), labels.tolist(), **options)
-    return ft.Rule.from_shape(SPACE, shape)
+def fitted(codes, labels, tolerance=None, check=None):
+    search = ListSearch(points_of(SPACE, codes.tolist(), 1), labels.astype(int), 2, tolerance, check)
+    return ft.Rule.from_shape(SPACE, search.fit(np.ones_like(labels), 0, float("inf")).shapes()[1])
 
 
 @pytest.mark.parametrize("flipped", [0, 0.05])

@@ -35,7 +35,7 @@ def plain(answer: Any) -> Answer:
     return number if type(number) is int else float(number)
 
 
-def _meaning(answer: Any) -> Any:
+def meaning_of(answer: Any) -> Any:
     """One key for the spellings of a label: "1", 1 and 1.0, or "Yes" and "yes"."""
     number = exact.number(answer)
     if number is not None:
@@ -51,7 +51,7 @@ class Labels(dict[Any, bool]):
 
     def __init__(self, positive: Any = None) -> None:
         self.positive = positive = plain(positive) if isinstance(positive, Enum) else positive
-        meaning = _meaning(positive)
+        meaning = meaning_of(positive)
         # The command line gives "true" as text, for an oracle that returns True.
         self._positive = (
             {"true": 1, "false": 0}.get(meaning, meaning) if isinstance(meaning, str) else meaning
@@ -65,9 +65,9 @@ class Labels(dict[Any, bool]):
             return self[plain(answer)]
 
     def __missing__(self, answer: Any) -> bool:
-        meaning = _meaning(plain(answer))
+        meaning = meaning_of(plain(answer))
         if self.positive is not None:
-            label = bool(meaning in (self._positive, _meaning(self.positive)))
+            label = bool(meaning in (self._positive, meaning_of(self.positive)))
         elif meaning in _UNDERSTOOD:
             label = _UNDERSTOOD[meaning]
         else:

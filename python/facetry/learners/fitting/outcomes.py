@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from facetry import exact
 from facetry.errors import InputError
 from facetry.exact import shown
+from facetry.oracles.labels import meaning_of
 from facetry.sources.tables import Column
 
 MAX_VALUES = 50
@@ -32,7 +33,7 @@ class Outcomes:
 def read_outcomes(column: Column, positive: Any) -> Outcomes:
     """The labels of a column with no missing value."""
     values, codes = _distinct(column)
-    truths = [_TRUTHS.get(_meaning(value)) for value in values]
+    truths = [_TRUTHS.get(meaning_of(value)) for value in values]
     # A lone letter is a truth value only beside its opposite: F is not false beside M.
     if None in truths:
         truths = [
@@ -42,9 +43,9 @@ def read_outcomes(column: Column, positive: Any) -> Outcomes:
     if positive is not None:
         chosen = [value == positive for value in values]
         if not any(chosen):
-            chosen = [_meaning(value) == _meaning(positive) for value in values]
-        if not any(chosen) and _meaning(positive) in _TRUTHS:
-            chosen = [truth is _TRUTHS[_meaning(positive)] for truth in truths]
+            chosen = [meaning_of(value) == meaning_of(positive) for value in values]
+        if not any(chosen) and meaning_of(positive) in _TRUTHS:
+            chosen = [truth is _TRUTHS[meaning_of(positive)] for truth in truths]
         if not any(chosen):
             raise InputError(f"no row has the label {shown(positive)}; {column.name!r} holds {shown(values)}")
     elif None not in truths or (len(values) == 2 and True in truths):
@@ -80,8 +81,3 @@ def _distinct(column: Column) -> tuple[list[Any], NDArray[np.intp]]:
     if numbers.places == 0:
         return units.tolist(), codes
     return [float(exact.to_decimal(unit, numbers.places)) for unit in units.tolist()], codes
-
-
-def _meaning(label: Any) -> Any:
-    number = exact.number(label)
-    return str(label).strip().casefold() if number is None else number

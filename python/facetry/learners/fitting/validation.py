@@ -10,6 +10,7 @@ from time import monotonic
 import numpy as np
 from numpy.typing import NDArray
 
+from facetry import binomial
 from facetry.learners.fitting.lists import DecisionList, ListSearch
 from facetry.oracles.budget import Stop
 
@@ -27,12 +28,9 @@ class HeldOut:
     rows: int
 
     def interval(self) -> tuple[float, float]:
-        """Wilson's 95% interval for the accuracy."""
-        z = 1.96
-        centre = self.right + z**2 / 2
-        reach = z * math.sqrt(self.right * (self.rows - self.right) / self.rows + z**2 / 4)
-        return max(0.0, (centre - reach) / (self.rows + z**2)), min(
-            1.0, (centre + reach) / (self.rows + z**2)
+        """The Clopper-Pearson 95% interval for the accuracy."""
+        return binomial.lower_limit(self.right, self.rows, 0.025), binomial.upper_limit(
+            self.right, self.rows, 0.025
         )
 
 
