@@ -99,7 +99,13 @@ impl PyFit {
         PyArray1::from_iter(py, self.0.values.iter())
     }
 
-    /// The bits of the rule and its errors, as a share of those that a constant takes.
+    /// The bits of the rule and its errors.
+    #[getter]
+    fn bits(&self) -> f64 {
+        self.0.bits
+    }
+
+    /// Those bits, as a share of what a constant takes.
     #[getter]
     fn compression(&self) -> f64 {
         self.0.compression

@@ -41,8 +41,6 @@ const MAX_STAGE_VALUES: usize = 1 << 25;
 /// The work of one stage at an effort of one, and what each feature value adds.
 const STAGE_WORK: f64 = 6e8;
 const VALUE_WORK: f64 = 500.0;
-/// Below this many rows no rule would pay its full price, so it gets a discount.
-const FEW_ROWS: f64 = 100.0;
 
 /// How to search.
 pub struct Options<'a> {
@@ -64,7 +62,9 @@ pub struct Fit {
     pub shape: Shape,
     /// Its exact value in every row, those that it was not fitted to included.
     pub values: Bits,
-    /// The bits of the rule and its errors, as a share of those that a constant takes.
+    /// The bits of the rule and its errors.
+    pub bits: f64,
+    /// Those bits, as a share of what a constant takes.
     pub compression: f64,
     /// False if the deadline ended the search.
     pub finished: bool,
@@ -117,10 +117,13 @@ pub fn fit(
         let last = size == rows.len();
         rows[..size].sort_unstable();
         let sample = Sample::new(points, labels, &rows[..size], watch)?;
-        let thrift = (size as f64 / FEW_ROWS).sqrt().min(1.0);
+        let earlier: Vec<Model> =
+            starts.iter().map(|start| Model::new(&sample, &start.atoms, &start.formula)).collect();
+        let noise = earlier.iter().map(|model| model.errors).min().filter(|_| size > 2 * FIRST_STAGE_ROWS);
+        let thrift = prices::thrift(noise.unwrap_or(0), size);
         let mover = Mover { sample: &sample, rng: &mut rng, watch: &timed, thrift, tilts: true };
         let mut search = Search { mover, goal: Goal::Cheapest(thrift), best: Model::constant(&sample) };
-        starts.iter().for_each(|start| search.offer(&Model::new(&sample, &start.atoms, &start.formula)));
+        earlier.iter().for_each(|model| search.offer(model));
 
         let work =
             (options.effort * (STAGE_WORK + VALUE_WORK * (size * sample.features.len()) as f64)) as u64;
@@ -134,10 +137,12 @@ pub fn fit(
         starts = vec![Outline::from(&search.best)];
         if last || outcome.is_err() {
             let (shape, values) = exact::shape(&search.best, &sample);
-            let compression = search.best.cost(thrift) / Model::constant(&sample).cost(thrift).max(1.0);
+            let bits = search.best.cost(thrift);
+            let compression = bits / Model::constant(&sample).cost(thrift).max(1.0);
             return Ok(Fit {
                 shape,
                 values,
+                bits,
                 compression,
                 finished: outcome.is_ok(),
                 outline: starts.remove(0),

@@ -9,14 +9,30 @@ use crate::logic::{Formula, Gate};
 const LEAF: f64 = 2.0;
 const NODE: f64 = 1.0;
 const XOR_OPERAND: f64 = 2.5;
+/// A new atom, beside what it says.
+const ATOM: f64 = 2.5;
 const OBLIQUE: f64 = 2.0;
+/// Each term of a plane past the second.
+const FURTHER_TERM: f64 = 1.5;
 const EQUATION: f64 = 2.0;
+/// Many tables are clean, so the first error costs more than the others.
+const FIRST_ERROR: f64 = 3.0;
+/// Below this many rows no rule would pay its full price.
+const FEW_ROWS: f64 = 100.0;
+/// Past this many errors, one more free number mends enough of them by chance to pay its price.
+const MANY_ERRORS: f64 = 300.0;
+
+/// The weight of a rule's bits beside those of its errors, when about so many of the rows will be wrong.
+pub fn thrift(errors: usize, rows: usize) -> f64 {
+    // Chance gains at a noisy boundary grow as the cube root of the rows there.
+    (rows as f64 / FEW_ROWS).sqrt().min(1.0) * (errors as f64 / MANY_ERRORS).cbrt().max(1.0)
+}
 
 /// Saying which `errors` of the rows are wrong.
 pub fn errors(errors: usize, rows: usize) -> f64 {
     // The true count falls again past half the rows, which would reward a rule for being wrong.
     let (fewer, beyond) = (errors.min(rows / 2), errors.saturating_sub(rows / 2));
-    choices(rows, fewer) + (1.0 + fewer as f64).log2() + beyond as f64
+    choices(rows, fewer) + (1.0 + fewer as f64).log2() + beyond as f64 + FIRST_ERROR * f64::from(errors > 0)
 }
 
 /// About what one more error adds.
@@ -59,15 +75,11 @@ pub fn coefficient(value: i64) -> f64 {
     1.0 + 1.5 * (1.0 + zeros).log2() + 1.2 * (digits as f64).log2()
 }
 
-static TERM: std::sync::LazyLock<f64> =
-    std::sync::LazyLock::new(|| std::env::var("TERMB").map_or(1.0, |v| v.parse().unwrap()));
-
-static ATOM: std::sync::LazyLock<f64> = std::sync::LazyLock::new(|| std::env::var("ATOMB").map_or(2.0, |v| v.parse().unwrap()));
 /// Choosing `terms` features.
 pub fn support(terms: usize, sample: &Sample) -> f64 {
     match terms {
         1 => (sample.varying.len().max(1) as f64).log2(),
-        _ => OBLIQUE + *TERM * (terms as f64 - 2.0) + choices(sample.numeric.len().max(terms), terms),
+        _ => OBLIQUE + FURTHER_TERM * (terms as f64 - 2.0) + choices(sample.numeric.len().max(terms), terms),
     }
 }
 
@@ -97,8 +109,8 @@ pub fn level(normal: &Normal, sample: &Sample) -> f64 {
 /// A test under a given normal.
 pub fn test(test: &Test, normal: &Normal, sample: &Sample) -> f64 {
     match test {
-        Test::AtLeast(_) => *ATOM + threshold(normal, sample),
-        Test::OneOf(values) => values.len() as f64 * (*ATOM + level(normal, sample) + LEAF) - LEAF,
+        Test::AtLeast(_) => ATOM + threshold(normal, sample),
+        Test::OneOf(values) => values.len() as f64 * (ATOM + level(normal, sample) + LEAF) - LEAF,
     }
 }
 

@@ -175,7 +175,7 @@ def test_the_same_inputs_give_the_same_result():
 
 
 def test_a_rule_whose_clauses_pay_only_together():
-    cells = np.random.default_rng(0).choice([*"xo."], (1200, 3, 3), p=[0.55, 0.35, 0.1])
+    cells = np.random.default_rng(0).choice([*"xo."], (5000, 3, 3), p=[0.55, 0.35, 0.1])
     lines = [
         *cells.transpose(1, 0, 2),
         *cells.transpose(2, 0, 1),
@@ -185,3 +185,10 @@ def test_a_rule_whose_clauses_pay_only_together():
     won = (np.array(lines) == "x").all(axis=2).any(axis=0)
     result = ft.fit(pd.DataFrame(cells.reshape(-1, 9)).add_prefix("c").assign(y=won), "y")
     assert (len(result.rule.atoms), result.training_accuracy) == (9, 1)
+
+
+def test_each_band_of_a_score_is_a_range():
+    table = grid(40, "ab")
+    bands = np.array([*"dagbfce"])[np.digitize(table.a + 2 * table.b, [20, 40, 55, 65, 80, 100])]
+    rules = ft.fit(table.assign(y=bands), "y").rules
+    assert [len(rules[band].atoms) for band in "dagbfce"] == [1, 2, 2, 2, 2, 2, 1]

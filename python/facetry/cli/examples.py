@@ -33,7 +33,7 @@ def read_points(source: str, space: Space) -> list[tuple[Any, ...]]:
 
 
 def _texts(column: Column, variable: Variable) -> list[str]:
-    if not isinstance(variable, Number) and not column.is_numeric:
+    if not isinstance(variable, Number) and not column.only_numbers:
         return [text.strip() for text in column.cells.tolist()]
     numbers = column.numbers()
     return [exact.text(exact.ratio(unit, 10**numbers.places)) for unit in numbers.units().tolist()]

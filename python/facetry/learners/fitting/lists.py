@@ -20,6 +20,7 @@ Atom: TypeAlias = tuple[list[tuple[int, tuple[int, ...]]], str, int]
 
 #: The labels are put in order by a brief search on a few rows.
 ORDERING_EFFORT = 0.02
+REORDERING_EFFORT = 0.004
 ORDERING_ROWS = 3000
 
 
@@ -93,20 +94,30 @@ class ListSearch:
         return DecisionList(order, fits, predictions)
 
     def _order(self, training: NDArray[np.bool_], seed: int, deadline: float) -> list[int]:
-        """Labels that a short rule tells from the rest come first; among the others, the rarest."""
+        """Each label is the one that takes fewest bits to tell from those left, so bands peel off in turn."""
         if self.count == 2:
             return [1, 0]
         few = training & (np.random.default_rng(seed).random(len(training)) * training.sum() < ORDERING_ROWS)
-        seconds = (deadline - monotonic()) / (4 * self.count)
-
-        def difficulty(label: int) -> tuple[float, int]:
-            wanted = self.labels == label
-            brief = self.points.fit(
-                wanted, few, seed, effort=ORDERING_EFFORT, seconds=seconds, check=self.check
-            )
-            return brief.compression, int((wanted & training).sum())
-
-        return sorted(range(self.count), key=difficulty)
+        ordered_by = monotonic() + (deadline - monotonic()) / 4
+        order: list[int] = []
+        briefs: dict[int, _core.Fit] = {}
+        left = list(range(self.count))
+        while len(left) > 1 and few.any():
+            for label in left:
+                briefs[label] = self.points.fit(
+                    self.labels == label,
+                    few,
+                    seed,
+                    effort=REORDERING_EFFORT if order else ORDERING_EFFORT,
+                    seconds=(ordered_by - monotonic()) / len(left),
+                    starts=[briefs[label]] if order else [],
+                    check=self.check,
+                )
+            # A rare label that no rule explains is cheap too, but should get what the others leave.
+            order.append(min(left, key=lambda label: (briefs[label].compression > 0.5, briefs[label].bits)))
+            left.remove(order[-1])
+            few &= self.labels != order[-1]
+        return order + left
 
 
 def _without_implied(formula: Formula, atoms: Sequence[Atom]) -> Formula:

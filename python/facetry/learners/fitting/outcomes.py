@@ -73,7 +73,7 @@ def read_outcomes(column: Column, positive: Any) -> Outcomes:
 
 def _distinct(column: Column) -> tuple[list[Any], NDArray[np.intp]]:
     """The labels in order, as numbers or text, and each row's index among them."""
-    if not column.is_numeric:
+    if not column.only_numbers:
         categories = column.categories()
         return list(categories.names), categories.codes
     numbers = column.numbers()

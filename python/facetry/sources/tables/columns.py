@@ -73,17 +73,17 @@ class Column:
             texts, codes = self.cells.distinct()
             words = missing_words(texts)
             return np.array([text in words for text in texts], dtype=bool)[codes]
-        return np.isnan(self._numbers.floats) & ~_words(self.cells, self._numbers.floats)
+        return np.isnan(self.floats) & ~_words(self.cells, self.floats)
 
     @property
-    def is_numeric(self) -> bool:
-        """Whether every cell is a number."""
-        return self.notation is not None and not np.isnan(self._numbers.floats).any()
+    def floats(self) -> NDArray[np.float64]:
+        """The nearest doubles; NaN where a cell is no number."""
+        return self._numbers.floats
 
     @property
     def only_numbers(self) -> bool:
         """Whether every cell is a number."""
-        return self.notation is not None and not np.isnan(self._numbers.floats).any()
+        return self.notation is not None and not np.isnan(self.floats).any()
 
     def values(self) -> Numbers | Categories:
         """What the cells mean. A missing value, or a word among numbers, is an error that names its row."""
@@ -92,7 +92,7 @@ class Column:
     def numbers(self) -> Numbers:
         """The cells as numbers."""
         self._refuse(self.missing, "has no value")
-        self._refuse(np.isnan(self._numbers.floats), "is not a number")
+        self._refuse(np.isnan(self.floats), "is not a number")
         return self._numbers
 
     def categories(self) -> Categories:
@@ -128,16 +128,13 @@ class Column:
             raise InputError(f"column {self.name!r} {fault} in row {self.rows[first]}{shown}{more}")
 
 
-def notations(cells: Cells) -> list[Notation]:
-    """The notations that read the most cells: a point first, both if either does, none for categories."""
+def readings(name: str, cells: Cells, rows: NDArray[np.intp]) -> list[Column]:
+    """The column as categories, or under each decimal mark that reads the most cells, the point first."""
     unit = _unit(cells)
-    point, comma = Notation(False, unit), Notation(True, unit)
-    by_point = cells.numbers(False, unit)[0]
-    by_comma = cells.numbers(True, unit)[0]
-    lead = int(np.isnan(by_comma).sum()) - int(np.isnan(by_point).sum())
-    if not _are_numbers(cells, by_point if lead >= 0 else by_comma):
-        return []
-    return [point, comma] if lead == 0 else [point if lead > 0 else comma]
+    point, comma = (Column(name, cells, rows, Notation(mark, unit)) for mark in (False, True))
+    lead = int(np.isnan(comma.floats).sum()) - int(np.isnan(point.floats).sum())
+    best = [point, comma] if lead == 0 else [point if lead > 0 else comma]
+    return best if _are_numbers(cells, best[0].floats) else [Column(name, cells, rows, None)]
 
 
 def _unit(cells: Cells) -> str:

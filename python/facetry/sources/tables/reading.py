@@ -6,9 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from facetry._core import Cells
 from facetry.errors import InputError
-from facetry.sources.tables.columns import Column, notations
+from facetry.sources.tables.columns import Column, readings
 from facetry.sources.tables.files import MAX_FILE_BYTES, read_text, read_workbook
 from facetry.sources.tables.frames import read_frame
 from facetry.sources.tables.layout import Grid
@@ -57,27 +56,30 @@ def _interpret(grid: Grid, decimal: str | None, separator: str | None) -> Table:
     if count > 1:
         raise InputError(f"{count} columns are named {name!r}; the header row must give each its own name")
 
-    options = [notations(cells) for _, cells in named]
-    marks = {decimal == ","} if decimal else {fits[0].comma for fits in options if len(fits) == 1}
+    options = [readings(name, cells, grid.rows) for name, cells in named]
+    certain = (fits[0].notation for fits in options if len(fits) == 1)
+    marks = {decimal == ","} if decimal else {notation.comma for notation in certain if notation}
     columns, notes = [], list(grid.notes)
-    for (name, cells), fits in zip(named, options, strict=True):
-        notation = fits[0] if fits else None
-        if len(fits) == 2 and (row := _first_ambiguous(cells, fits[0].unit)) is not None:
-            if len(marks) != 1 and (separator == ";" or (separator != "," and "," in cells[row])):
+    for fits in options:
+        column = fits[0]
+        if len(fits) == 2 and (row := _first_ambiguous(*fits)) is not None:
+            cell = column.cells[row]
+            if len(marks) != 1 and (separator == ";" or (separator != "," and "," in cell)):
                 raise InputError(
-                    f"the mark in {cells[row]!r} (row {grid.rows[row]}, column {name!r}) may stand for "
+                    f"the mark in {cell!r} (row {grid.rows[row]}, column {column.name!r}) may stand for "
                     "decimals or thousands; give the decimal mark with decimal= or --decimal"
                 )
-            notation = fits[marks == {True}]
-            if ("." if notation.comma else ",") in cells[row]:
-                notes.append(f"Read {cells[row]!r} in column {name!r} as thousands.")
-        if notation and notation.unit:
-            notes.append(f"Column {name!r} is in {notation.unit}.")
-        columns.append(Column(name, cells, grid.rows, notation))
+            comma = marks == {True}
+            column = fits[comma]
+            if ("." if comma else ",") in cell:
+                notes.append(f"Read {cell!r} in column {column.name!r} as thousands.")
+        if column.notation and column.notation.unit:
+            notes.append(f"Column {column.name!r} is in {column.notation.unit}.")
+        columns.append(column)
     return Table(tuple(columns), tuple(notes))
 
 
-def _first_ambiguous(cells: Cells, unit: str) -> int | None:
+def _first_ambiguous(point: Column, comma: Column) -> int | None:
     """The first row, if any, whose number depends on the decimal mark."""
-    differs = np.abs(cells.numbers(False, unit)[0] - cells.numbers(True, unit)[0]) > 0
+    differs = np.abs(point.floats - comma.floats) > 0
     return int(differs.argmax()) if differs.any() else None
