@@ -68,7 +68,7 @@ def test_sentences_claim_no_more_than_is_proved():
     assert "roughly" in str(verdict)
 
 
-@pytest.mark.parametrize("parts", [(100,), (10, 10), (300, 2), (100, 1)])
+@pytest.mark.parametrize("parts", [(100,), (10, 10), (300, 2), (100, 1), (4, 4, 4)])
 @pytest.mark.parametrize("tolerance", [0, 0.01])
 def test_the_bound_holds_on_the_worst_members(parts, tolerance):
     board = Checkerboard(parts)

@@ -13,11 +13,15 @@ from facetry.testers.boxes import Box
 #: The base-2 logarithm of the narrowest probe.
 FINEST = -40
 #: The pilot's probes for each axis and each set of axes, if the labels are balanced.
-PILOT_PROBES = 48
+PILOT_PROBES = 32
 #: The share of saturation that the pilot steers the rate of hits to.
 HIT_SHARE = 0.45
 #: A chance of hitting at any width, so that one stray hit cannot ruin the pilot's estimate.
 STRAY_HITS = 1e-3
+#: Widths that differ by fewer bits than this from their mean may do so by chance.
+SHAPE_NOISE = 0.6
+#: Corners along more axes gain more from refining, so such a probe may start this far behind.
+HEAD_START = 0.6
 
 
 @dataclass(frozen=True)
@@ -54,8 +58,9 @@ class Pilot:
             if probes < 16 or 2**k * self.tolerance >= self._saturation(k) / 2:
                 break
             shape = np.array([[single.log_widths[0] for single in singles[:k]]])
+            shape -= (shape - shape.mean()).clip(-SHAPE_NOISE, SHAPE_NOISE)
             [probe] = self._steer([[single.axes[0] for single in singles[:k]]], shape, probes, 2)
-            if probe.density <= best.density:
+            if probe.density <= max(0, best.density * (1 if self.tolerance else HEAD_START)):
                 break
             best = probe
         return best
@@ -93,7 +98,7 @@ class Pilot:
         share = min(HIT_SHARE + (1 - HIT_SHARE) * explained / saturation, 0.8)
         scales = np.arange(FINEST - 2, 8, 0.125)
         log_beliefs = np.tile(-((scales / spread) ** 2) / 2, (len(axes), 1))
-        batch, hits = math.ceil(probes / 32), []
+        batch, hits = math.ceil(probes / 16), []
         for done in range(0, probes + 1, batch):
             beliefs = np.exp(log_beliefs - log_beliefs.max(axis=1, keepdims=True))
             scale = (beliefs @ scales / beliefs.sum(axis=1))[:, None]
