@@ -13,8 +13,9 @@ from facetry import _core
 from facetry.testers import kearns_ron
 from scipy.spatial import KDTree
 from scipy.stats import norm
-from trees import SHAPES, Checkerboard, random_tree
 from untidy_rows import NULLS
+
+from trees import SHAPES, Checkerboard, random_tree
 
 LEVEL = 0.05
 POWER = 0.9
@@ -72,18 +73,29 @@ def by_neighbours(x, y, _rng):
     return (scores @ scores[nearest] + 1) / math.sqrt(len(y) + mutual) >= norm.isf(LEVEL)
 
 
+def most_rows(leaves):
+    return 60 * math.sqrt(leaves)
+
+
 def labels_for_power(test, trees, runs, rng):
-    """Climbs to five detections in a row, then homes in on the power by stochastic approximation."""
+    """Climbs to five detections in a row, then homes in on the power by stochastic approximation.
+
+    If the power at the most rows that are tried is plainly too low, the answer is infinity.
+    """
 
     def detects(rows):
         x = rng.random((round(rows), 2))
         return test(x, trees[rng.integers(len(trees))].predict(x), rng)
 
-    rows = 4 * math.sqrt(trees[0].size)
-    while not all(detects(rows) for _ in range(5)):
-        rows *= 1.2
+    rows, most = 4 * math.sqrt(trees[0].size), most_rows(trees[0].size)
+    while rows < most and not all(detects(rows) for _ in range(5)):
+        rows *= 1.3
+    if rows >= most and sum(detects(most) for _ in range(20)) < 15:
+        return math.inf
     for run in range(runs):
         rows *= math.exp(3 / (run + 12) * (POWER - detects(rows)))
+        if rows > 1.5 * most:
+            return math.inf
     return round(rows)
 
 
@@ -94,12 +106,10 @@ def power(options, rng):
         for shape in SHAPES:
             trees = forest(leaves, 2, shape, options.seed)
             ours = labels_for_power(by_grids, trees, options.runs // 4, rng)
-            # Its samples on skew trees are long, and its distance from ours is plain.
-            rival = labels_for_power(
-                by_neighbours, trees, options.runs // (16 if shape == "skew" else 4), rng
-            )
+            rival = labels_for_power(by_neighbours, trees, options.runs // 4, rng)
             needed[shape, leaves] = ours, rival
-            print(f"{leaves:,} leaves, {shape}: {ours:,} labels; 1-NN {rival:,}; ratio {ours / rival:.2f}")
+            theirs = f"{rival:,}" if rival < math.inf else f"over {most_rows(leaves):,.0f}"
+            print(f"{leaves:,} leaves, {shape}: {ours:,} labels; 1-NN {theirs}")
     if options.plot:
         plot(needed, options.plot)
 
@@ -113,6 +123,11 @@ def plot(needed, path):
         ours, rival = zip(*(needed[shape, leaves] for leaves in SIZES), strict=True)
         axes.loglog(SIZES, SIZES, ":", color="grey", label="one label a leaf")
         axes.loglog(SIZES, rival, "s--", color="tab:orange", label="1-nearest neighbour")
+        beyond = [
+            most_rows(leaves) if rows == math.inf else math.nan
+            for leaves, rows in zip(SIZES, rival, strict=True)
+        ]
+        axes.loglog(SIZES, beyond, "^", color="tab:orange", label="1-NN needs more than this")
         axes.loglog(SIZES, ours, "o-", color="tab:blue", label="structure_test")
         axes.set(title=f"{shape} trees", xlabel="leaves")
         axes.grid(alpha=0.3)

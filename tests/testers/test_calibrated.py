@@ -203,12 +203,12 @@ def test_bad_rows_are_named(x, y, message):
 
 
 def test_the_planned_labels_suffice():
-    plan, tree = ft.labels_needed(100), random_tree(100, 2, "cubic", 0)
+    plan, tree = ft.labels_needed(100), random_tree(50, 2, "cubic", 0)
     assert ft.structure_test(*rows(tree, plan.structure)).pvalue <= 0.05
     assert ft.tree_test(*rows(tree, plan.confirm), leaves=100).verdict == "yes"
     assert (
         ft.tree_test(
-            random_tree(1000, 2, "cubic", 0), d=2, leaves=100, tolerance=0, max_calls=plan.refute
+            random_tree(3000, 2, "cubic", 0), d=2, leaves=100, tolerance=0, max_calls=plan.refute
         ).verdict
         == "no"
     )

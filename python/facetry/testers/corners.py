@@ -122,7 +122,7 @@ class _Windows:
         return promises, costs
 
     def _corner_keys(self, cells: Indices | slice = slice(None)) -> Keys:
-        return self.lows[cells, None] + self.steps[cells] @ self.bits.T
+        return np.asarray(self.lows[cells, None] + self.steps[cells] @ self.bits.T)
 
     def _is_known(self, keys: Keys) -> NDArray[np.bool_]:
         return np.searchsorted(self.keys, keys, "right") > np.searchsorted(self.keys, keys)

@@ -12,7 +12,7 @@ from facetry.testers.boxes import Box
 
 #: The base-2 logarithm of the narrowest probe.
 FINEST = -40
-#: The pilot's probes for each axis and each set of axes, if the labels are balanced.
+#: The pilot's fewest probes for each axis and each set of axes, if the labels are balanced.
 PILOT_PROBES = 32
 #: The share of saturation that the pilot steers the rate of hits to.
 HIT_SHARE = 0.45
@@ -45,7 +45,7 @@ class Pilot:
         self.box, self.calls, self.tolerance = box, calls, tolerance
         self.start = box.calls
         self.balance = self._balance()
-        self.probes = math.ceil(max(PILOT_PROBES, calls / 100) / self.balance)
+        self.probes = math.ceil(min(max(PILOT_PROBES, calls / 100), 8 * PILOT_PROBES) / self.balance)
         #: A pair of points along each axis that has an order, the narrowest first.
         self.singles = self._singles()
 

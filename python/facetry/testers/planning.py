@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from facetry import arguments
 from facetry.testers.inputs import read_dimension, read_share
-from facetry.testers.wording import counted, percent, roughly
+from facetry.testers.wording import counted, large, percent, roughly
 
 #: Rows over the square root of the leaves, for 90% power in two dimensions.
 _STRUCTURE_ROWS = 11
@@ -24,14 +24,15 @@ class LabelPlan:
 
     def __str__(self) -> str:
         confirm = (
-            f"{self.confirm:,} labels to confirm a fit within {percent(self.tolerance)}"
+            f"{large(self.confirm)} labels to confirm a fit within {percent(self.tolerance)} if it is half"
+            " the size"
             if self.confirm
             else "no number of labels to confirm an exact fit"
         )
         return (
             f"For a tree of {counted(self.leaves, 'leaf', 'leaves')} over {counted(self.d, 'feature')},"
-            f" expect roughly {self.structure:,} labelled rows to tell it from noise, {self.refute:,} calls"
-            f" to a black box to rule out an exact fit if the truth is ten times larger, and {confirm}."
+            f" expect roughly {large(self.structure)} labelled rows to tell it from noise, {self.refute:,} calls"
+            f" to a black box to rule out an exact fit if the truth is thirty times larger, and {confirm}."
         )
 
 

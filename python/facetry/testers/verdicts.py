@@ -13,7 +13,7 @@ from facetry.testers.inquiry import Inquiry
 from facetry.testers.planning import labels_needed
 from facetry.testers.samples import Sample
 from facetry.testers.sizes import NOISE_WARNING
-from facetry.testers.wording import counted, percent, percent_up
+from facetry.testers.wording import counted, large, percent, percent_up
 
 DEFAULT_CALLS = 20_000
 
@@ -168,5 +168,5 @@ def _open(inquiry: Inquiry, source: Source, calls: int, level: float) -> str:
     if needed is None:
         sentences.append("No sample can confirm a tolerance of 0.")
     elif needed > calls:
-        sentences.append(f"If one fits, confirming it can take roughly {needed:,} labels.")
+        sentences.append(f"If one of half the size fits, expect to need roughly {large(needed)} labels.")
     return " ".join(sentences)
