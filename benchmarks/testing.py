@@ -117,7 +117,7 @@ def power(options, rng):
 def plot(needed, path):
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(9, 3.4), layout="constrained")
+    figure = Figure(figsize=(9, 3.6), layout="constrained")
     panels = figure.subplots(1, len(SHAPES), sharey=True)
     for axes, shape in zip(panels, SHAPES, strict=True):
         ours, rival = zip(*(needed[shape, leaves] for leaves in SIZES), strict=True)
@@ -132,7 +132,7 @@ def plot(needed, path):
         axes.set(title=f"{shape} trees", xlabel="leaves")
         axes.grid(alpha=0.3)
     panels[0].set_ylabel("labels for 90% power")
-    panels[0].legend(loc="upper left", frameon=False)
+    figure.legend(handles=panels[0].lines, loc="outside lower center", ncols=4, frameon=False)
     figure.savefig(path, dpi=110)
 
 
