@@ -174,6 +174,15 @@ def test_a_space_with_categories_and_huge_ranges():
     assert ft.size_bound(rule, space=space).at_least <= 4
 
 
+def test_categories_alone_can_rule_a_size_out():
+    space = {"kind": list("abc")}
+    for tolerance in 0, 0.05:
+        assert (
+            ft.tree_test(lambda kind: kind == "a", space=space, leaves=1, tolerance=tolerance).verdict == "no"
+        )
+    assert ft.size_bound(lambda kind: kind == "b", space=space).at_least == 2
+
+
 def test_a_frame_with_categories_and_text_labels():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"region": rng.choice(list("abcdef"), 2000), "age": rng.integers(90, size=2000)})

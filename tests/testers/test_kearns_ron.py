@@ -74,8 +74,8 @@ def test_a_sample_past_the_budget_is_refused_before_any_call():
     tester = kr.trees(10**6, 2, c=4)
     with pytest.raises(InputError, match=f"needs {tester.examples:,} examples, but the budget is 10,000,000"):
         tester.run(lambda x, y: pytest.fail("called"))
-    with pytest.raises(InputError, match=r"needs \d\.\d+e\+4\d\d\d queries"):
-        kr.networks(10**30, 10).run(FAIR, queries=True)
+    with pytest.raises(InputError, match=r"needs \d\.\d+e\+2\d\d\d queries"):
+        kr.networks(10**30, 9).run(FAIR, queries=True)
 
 
 def test_a_smaller_sample_is_not_covered():

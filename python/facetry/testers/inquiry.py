@@ -21,6 +21,8 @@ from facetry.testers.upper import Witness
 #: A stage spends this many times the calls of the one before, and three times its share of the level.
 _GROWTH = 4
 _SMALLEST_STAGE = 1000
+#: Random examples refute only small sizes, but they also see categories. They get this share of the level.
+_EXAMPLES_SHARE = 0.1
 
 
 @dataclass
@@ -69,22 +71,22 @@ class Inquiry:
         examples: list[tuple[Features, Labels]] = []
         for end, share in zip(ends, level * weights / weights.sum(), strict=True):
             # A fit has no hope with fewer labels than parts, so refuting gets more of them then.
-            third = (end - source.calls) // 3
-            singles = self._refute(
-                source, third * (3 if not self.tolerance else 1 + (self.size > end)), share
-            )
+            thirds = 3 if not self.tolerance else 1 + (self.size > end)
+            singles = self._refute(source, (end - source.calls) * thirds // 3, share * (1 - _EXAMPLES_SHARE))
+            confirming = share
             if self.tolerance and singles and isinstance(source, Box) and not self.refuted:
-                share /= 2
+                confirming /= 2
                 budget = (end - source.calls) // (1 if self.size > end else 4)
                 self._found(
-                    upper.from_grid(self.family, self.size, source, singles, budget, self.tolerance, share)
+                    upper.from_grid(
+                        self.family, self.size, source, singles, budget, self.tolerance, confirming
+                    )
                 )
+            if not (self.refuted or self.confirmed) and end - source.calls > 1:
+                examples.append(source.draw(end - source.calls))
+                self._use(examples, source.rng, confirming, share * _EXAMPLES_SHARE)
             if self.refuted or self.confirmed:
                 return
-            if self.tolerance and end - source.calls > 1:
-                self._fit(source, end - source.calls, examples, share)
-                if self.confirmed:
-                    return
 
     def _refute(self, source: Box | Pool, calls: int, level: float) -> list[Probe]:
         """Returns what a pilot found out about each axis of a box."""
@@ -99,14 +101,22 @@ class Inquiry:
             self.at_limit = probe.at_floor
         return pilot.singles
 
-    def _fit(
-        self, source: Box | Pool, calls: int, examples: list[tuple[Features, Labels]], level: float
+    def _use(
+        self,
+        examples: list[tuple[Features, Labels]],
+        rng: np.random.Generator,
+        confirming: float,
+        refuting: float,
     ) -> None:
-        examples.append(source.draw(calls))
+        """Fits the random examples so far, holding out some of the latest. Failing that, they may refute."""
         features = Features(np.hstack([part.columns for part, _ in examples]), examples[0][0].unordered)
         labels = np.concatenate([part for _, part in examples])
-        fresh = np.ones(upper.held_out(calls, self.tolerance), dtype=bool)
-        self._found(upper.fit_and_check(self.family, self.size, features, labels, [fresh], level))
+        if self.tolerance:
+            fresh = np.ones(upper.held_out(len(examples[-1][1]), self.tolerance), dtype=bool)
+            self._found(upper.fit_and_check(self.family, self.size, features, labels, [fresh], confirming))
+        if not self.confirmed:
+            enough = self.size + self.family.extra_pieces + 1
+            self._needs(lower.from_sample(Sample(features, labels, rng), self.tolerance, refuting, enough))
 
     def _needs(self, pieces: float) -> None:
         self.at_least = max(self.at_least, pieces - self.family.extra_pieces)

@@ -31,8 +31,9 @@ class LabelPlan:
         )
         return (
             f"For a tree of {counted(self.leaves, 'leaf', 'leaves')} over {counted(self.d, 'feature')},"
-            f" expect roughly {large(self.structure)} labelled rows to tell it from noise, {self.refute:,} calls"
-            f" to a black box to rule out an exact fit if the truth is thirty times larger, and {confirm}."
+            f" expect roughly {large(self.structure)} labelled rows to tell it from noise,"
+            f" {self.refute:,} calls to a black box to rule out an exact fit if the truth is thirty times"
+            f" larger, and {confirm}."
         )
 
 

@@ -11,6 +11,7 @@ from facetry.testers.families import TREES
 from facetry.testers.inputs import read_calls, read_share, read_source
 from facetry.testers.pilot import Pilot
 from facetry.testers.pools import Pool
+from facetry.testers.samples import Sample
 from facetry.testers.wording import counted, percent
 
 DEFAULT_CALLS = 2000
@@ -74,7 +75,9 @@ def size_bound(
     if isinstance(source, Box):
         pilot = Pilot(source, max_calls, tolerance)
         if not pilot.singles:
-            return SizeBound(1, tolerance, level, source.calls, source.where)
+            examples = Sample(*source.draw(max_calls - source.calls), source.rng)
+            least = lower.from_sample(examples, tolerance, level)
+            return SizeBound(least, tolerance, level, source.calls, source.where)
         probe = pilot.choose(source.dimension)
         leaves = count_leaves(source, probe, max_calls - source.calls, tolerance, level)
         return SizeBound(leaves, tolerance, level, source.calls, source.where, probe.at_floor)

@@ -155,7 +155,7 @@ def _no(inquiry: Inquiry, source: Source, basis: str) -> str:
 def _open(inquiry: Inquiry, source: Source, calls: int, level: float) -> str:
     family, tolerance, witness = inquiry.family, inquiry.tolerance, inquiry.witness
     sentences = [
-        f"Undecided: {counted(calls, 'label')} neither confirm nor rule out that a"
+        f"Undecided: with {counted(calls, 'label')}, it is neither confirmed nor ruled out that a"
         f" {family.member(inquiry.size, 'at most ')} errs on at most {percent(tolerance)} of {source.where}."
     ]
     if inquiry.at_least > 1:

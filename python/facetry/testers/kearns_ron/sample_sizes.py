@@ -36,9 +36,10 @@ def block_size(cells: int) -> int:
 def examples_for_pairs(pairs: int, cells: int, failure: float) -> int:
     """Uniform examples that hold fewer pairs than this with probability at most `failure`."""
     with gmpy2.context(precision=2 * cells.bit_length() + 64):
+        log_miss = gmpy2.log1p(-1 / mpfr(cells))
 
         def expected(examples: int) -> Any:
-            return cells - (1 - 1 / mpfr(cells)) ** (examples - 1) * (cells + examples - 1)
+            return cells - gmpy2.exp((examples - 1) * log_miss) * (cells + examples - 1)
 
         # Whether cells hold a pair is negatively associated, so the Chernoff bound applies.
         slack = -gmpy2.log(failure)

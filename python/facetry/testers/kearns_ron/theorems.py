@@ -22,8 +22,9 @@ from facetry.testers.kearns_ron.sample_sizes import rounded_up
 from facetry.testers.kearns_ron.tester import PropertyTester
 from facetry.testers.wording import large, percent, scientific
 
-#: Theorem 6 needs a number of labels with thousands of digits here.
-MOST_DIMENSIONS = 10
+MOST_DIMENSIONS = 30
+#: Lemma 7 asks for a number of labels with thousands of digits here.
+MOST_VOTING_DIMENSIONS = 9
 MOST_SIZE = 10**30
 
 
@@ -79,7 +80,7 @@ def networks(s: int, d: int, *, coin_share: float | None = None) -> PropertyTest
         variance = 3 * (LENIENCE * rarer * (1 - LENIENCE * rarer) / d) ** 2
         # Equal slices lose at most a quarter of that, in those that a threshold cuts.
         return _unbiased("Theorem 6", NETWORKS, s, _slices(d, s / variance), 3 * variance / 2, rarer)
-    gamma = mpq(1, 6 ** (2**d - 1))
+    gamma = mpq(1, 6 ** (2 ** at_most("d", d, MOST_VOTING_DIMENSIONS) - 1))
     grids = _slices(d, 2 * s / gamma)
     criterion = below_or_biased(mpq(1, 2) - gamma**3, gamma**3 / 2, 5 * gamma / 4, grids)
     return pair_tester(

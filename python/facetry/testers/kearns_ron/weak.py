@@ -156,8 +156,8 @@ class WeakLearner:
         )
         evidence = (
             f"The hypothesis beats a coin flip by {advantage:.4f} on {counted(checks, 'fresh example')}"
-            f" (at least {at_least:.4f} with 95% confidence; {counted(target.calls, 'label')} in all)."
-            f" {promise}"
+            f" (at least {math.floor(at_least * 1e4) / 1e4} with 95% confidence;"
+            f" {counted(target.calls, 'label')} in all). {promise}"
         )
         return WeakHypothesis(advantage, at_least, covered, target.calls, evidence, best, rng)
 
