@@ -42,6 +42,12 @@ def test_row_numbers_are_not_structure(run):
     assert "Left out column 'id'" in result.stderr
 
 
+def test_incomplete_rows_are_dropped_on_request(run):
+    result = run("gap.csv --label y --drop-missing --format json")
+    assert json.loads(result.stdout)["rows"] == 2
+    assert "row 3" in result.stderr
+
+
 def test_a_function(run):
     result = run("rules.py:board --leaves 50 --format json")
     assert json.loads(result.stdout)["verdict"] == "no"

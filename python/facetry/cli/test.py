@@ -3,6 +3,7 @@
 import json
 import math
 import sys
+from collections.abc import Callable
 from contextlib import redirect_stdout
 from dataclasses import asdict
 from typing import Any
@@ -14,7 +15,7 @@ from facetry import testers
 from facetry.cli import options
 from facetry.errors import InputError
 from facetry.sources.code import declared_space, load_oracle, names_code
-from facetry.sources.tables import read_table
+from facetry.sources.tables import Column, Table, name_rows, read_table
 from facetry.sources.tables.roles import numbers_rows, unusable
 from facetry.testers.features import table_features
 from facetry.testers.sizes import DEFAULT_CALLS
@@ -24,7 +25,10 @@ _TESTS: dict[str, Any] = {
     "intervals": testers.interval_test,
     "units": testers.voting_test,
 }
-_FOR_TABLES = {name: f"--{name}" for name in ("label", "ignore", "sheet", "decimal", "uniform")}
+_FOR_TABLES = {
+    name: f"--{name.replace('_', '-')}"
+    for name in ("label", "ignore", "drop_missing", "sheet", "decimal", "uniform")
+}
 _FOR_FUNCTIONS = {"space": "--var", "d": "--dimensions", "max_calls": "--max-calls"}
 _EXAMPLES = """\b
 Examples:
@@ -49,6 +53,7 @@ Examples:
 @click.option("-d", "--dimensions", "d", type=int, metavar="D", help="The function takes D floats in [0, 1).")
 @click.option("--max-calls", type=int, metavar="N", help="Call the function at most N times.")
 @click.option("--ignore", multiple=True, metavar="COLUMN", help="Leave a column of the table out.")
+@click.option("--drop-missing", is_flag=True, help="Leave out the rows that lack a value.")
 @click.option("--uniform", is_flag=True, help="The table's rows were drawn uniformly from [0, 1)^d.")
 @click.option("--format", "form", type=click.Choice(["text", "json"], case_sensitive=False), default="text")
 def complexity(target: str | None, form: str, **settings: Any) -> None:
@@ -103,19 +108,37 @@ def _table(target: str, given: dict[str, Any]) -> tuple[Any, ...]:
     if "label" not in given:
         raise InputError(f"name the column to test with --label, as in --label {table.columns[-1].name!r}")
     label = table.column(given.pop("label"))
-    skipped, used = [label, *map(table.column, given.pop("ignore", ()))], []
+    skipped = [label, *map(table.column, given.pop("ignore", ()))]
     for note in table.notes:
         click.echo(note, err=True)
-    for column in (column for column in table.columns if column not in skipped):
-        reason = unusable(column) or "only numbers the rows" * numbers_rows(column.name, column.values())
-        if reason:
-            click.echo(f"Left out column {column.name!r}, which {reason}.", err=True)
-        else:
-            used.append(column)
+    used = _kept([column for column in table.columns if column not in skipped], unusable)
+    label, *used = _complete([label, *used], drop=given.pop("drop_missing", False))
+    used = _kept(used, lambda column: "only numbers the rows" * numbers_rows(column.name, column.values()))
     if not used:
         raise InputError(f"the table has no column to explain {label.name!r} by")
     outcomes = label.categories()
     return table_features(used), np.array(outcomes.names, dtype=object)[outcomes.codes]
+
+
+def _kept(columns: list[Column], objection: Callable[[Column], str | None]) -> list[Column]:
+    reasons = {column: reason for column in columns if (reason := objection(column))}
+    for column, reason in reasons.items():
+        click.echo(f"Left out column {column.name!r}, which {reason}.", err=True)
+    return [column for column in columns if column not in reasons]
+
+
+def _complete(columns: list[Column], *, drop: bool) -> tuple[Column, ...]:
+    """Dropping rows changes the population that a verdict is about, so it takes the user's word."""
+    missing = np.any([column.missing for column in columns], axis=0)
+    if missing.all():
+        raise InputError("no row has all its values")
+    for column in columns:
+        if column.missing.any():
+            gap = f"column {column.name!r} has no value in {name_rows(column.rows[column.missing])}"
+            if not drop:
+                raise InputError(f"{gap}; --drop-missing tests the complete rows only")
+            click.echo(f"Left out incomplete rows: {gap}.", err=True)
+    return Table(tuple(columns)).select(~missing).columns
 
 
 def _survey(source: tuple[Any, ...], given: dict[str, Any]) -> list[Any]:
