@@ -59,6 +59,7 @@ def cvc5_qe(script: str) -> Iterator[str]:
         return fresh().getQuantifierElimination(terms.mkTerm(term.getKind(), term[0], body))
 
     formula = eliminated(formula)
+    header += "".join(f"(define-fun {op}_total ((a Int) (b Int)) Int ({op} a b))" for op in ("div", "mod"))
     yield f"{header}(assert {formula})"
     yield f"{header}(assert {fresh().simplify(formula)})"
 

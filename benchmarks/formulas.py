@@ -117,16 +117,17 @@ def compete(name: str, text: str, answer: str | None, options: argparse.Namespac
         }
         scores |= {"z3": min(rivals["qe"], rivals["qe2"]), "cvc5": rivals["cvc5"]}
     cells = "".join(f"  {tool} {each!s:<14}" for tool, each in scores.items() if tool != "known")
-    print(f"{name[-40:]:<40} known {scores['known'].atoms:<4}{cells}", flush=True)
+    print(f"{name[-40:]:<40} known {str(scores['known']).split()[0]:<4}{cells}", flush=True)
     return scores
 
 
 def summary(group: str, rows: list[dict[str, Score]]) -> str:
     """For each rival, atoms are totalled over the formulas that both it and Facetry solved."""
     own = [row for row in rows if row["facetry"].atoms < math.inf]
-    short = sum(row["facetry"].atoms <= row["known"].atoms for row in own)
+    known = [row for row in rows if row["known"].atoms < math.inf]
+    short = sum(row["facetry"].atoms <= row["known"].atoms for row in known)
     seconds = [row["facetry"].seconds for row in rows]
-    line = f"{group:<11}{len(own)}/{len(rows)} proved, {short} as short as known"
+    line = f"{group:<11}{len(own)}/{len(rows)} proved, {short} of {len(known)} as short as known"
     line += f", median {statistics.median(seconds):.2f} s, most {max(seconds):.2f} s"
     for rival in [tool for tool in rows[0] if tool not in ("known", "facetry")]:
         solved = [row for row in rows if row[rival].atoms < math.inf]
@@ -160,7 +161,7 @@ def main() -> None:
     for family in options.families:
         seeds = range(*options.seeds)
         groups[family] = [compete(f"{family} {seed}", *draw(family, seed), options) for seed in seeds]
-    if options.families:
+    if len(options.families) > 1:
         groups["generated"] = [row for family in options.families for row in groups[family]]
     print("", *[summary(group, rows) for group, rows in groups.items()], sep="\n")
 

@@ -12,6 +12,7 @@ def fit_formula(
     labels: Sequence[bool],
     costs: Sequence[float],
     check: Callable[[], object] | None = None,
+    quick: bool = False,
 ) -> Any: ...
 
 _Vector: TypeAlias = Sequence[SupportsIndex]

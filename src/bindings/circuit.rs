@@ -23,7 +23,9 @@ impl PyCircuit {
     #[new]
     fn new(inputs: usize, gates: Vec<Written>) -> PyResult<Self> {
         let gates = gates.into_iter().zip(inputs..).map(|(written, wire)| {
-            gate(written, wire).ok_or_else(|| PyValueError::new_err(format!("wire {wire} is malformed")))
+            gate(written)
+                .filter(|gate| gate.operands().iter().all(|&operand| operand < wire))
+                .ok_or_else(|| PyValueError::new_err(format!("wire {wire} is malformed")))
         });
         Ok(Self { circuit: Circuit(gates.collect::<PyResult<_>>()?), inputs })
     }
@@ -98,11 +100,7 @@ impl PyCircuit {
     }
 }
 
-fn gate((kind, wires, forms): Written, own: Wire) -> Option<Gate> {
-    let in_forms = forms.iter().flat_map(|(terms, _)| terms).map(|(wire, _)| wire);
-    if wires.iter().chain(in_forms).any(|&wire| wire >= own) {
-        return None;
-    }
+fn gate((kind, wires, forms): Written) -> Option<Gate> {
     let mut forms = forms.into_iter().map(|(terms, constant)| Form { terms, constant });
     Some(match (kind.as_str(), &wires[..]) {
         ("//", []) => Gate::Quotient(forms.next()?, Some(forms.next()?.constant).filter(Int::is_positive)?),

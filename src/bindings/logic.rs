@@ -7,7 +7,7 @@ use pyo3::types::PyTuple;
 use rustc_hash::FxHashMap;
 
 use super::detached::detached;
-use crate::logic::{self, Bits, Formula, Gate, Table};
+use crate::logic::{self, Bits, Effort, Formula, Gate, Table};
 
 impl<'py> IntoPyObject<'py> for Formula {
     type Target = PyAny;
@@ -35,13 +35,14 @@ impl<'py> IntoPyObject<'py> for Formula {
 
 /// A short formula over few and cheap atoms that gives each row of signs its label.
 #[pyfunction]
-#[pyo3(signature = (rows, labels, costs, check=None))]
+#[pyo3(signature = (rows, labels, costs, check=None, quick=false))]
 pub fn fit_formula(
     py: Python<'_>,
     rows: Vec<Vec<bool>>,
     labels: Vec<bool>,
     costs: Vec<f64>,
     check: Option<Py<PyAny>>,
+    quick: bool,
 ) -> PyResult<Formula> {
     if rows.len() != labels.len() || rows.iter().any(|row| row.len() != costs.len()) {
         return Err(PyValueError::new_err(
@@ -59,5 +60,6 @@ pub fn fit_formula(
         }
     }
     let table = Table::from_rows(costs.len(), rows.iter().zip(labels));
-    detached(py, check.as_ref(), |watch, _| logic::fit(&table, &costs, None, watch))
+    let effort = if quick { Effort::Quick } else { Effort::Thorough };
+    detached(py, check.as_ref(), |watch, _| logic::fit_with(&table, &costs, None, effort, watch))
 }

@@ -29,6 +29,13 @@ impl Form {
         }
         sum
     }
+
+    /// The wire that adds most to the width of the form's range.
+    fn widest(&self, values: &[Interval]) -> Option<Wire> {
+        let terms =
+            self.terms.iter().max_by_key(|(wire, coefficient)| coefficient.abs() * values[*wire].width());
+        terms.map(|&(wire, _)| wire)
+    }
 }
 
 /// A term or a formula over earlier wires.
@@ -52,6 +59,33 @@ pub enum Gate {
 }
 
 impl Gate {
+    /// The wires that the gate reads.
+    pub fn operands(&self) -> Vec<Wire> {
+        let of = |form: &Form| form.terms.iter().map(|&(wire, _)| wire).collect::<Vec<_>>();
+        match self {
+            Self::Quotient(form, _) | Self::Nonnegative(form) | Self::Zero(form) => of(form),
+            Self::Product(wires) | Self::And(wires) => wires.clone(),
+            Self::Choice(wire, then, otherwise) => [vec![*wire], of(then), of(otherwise)].concat(),
+            Self::Not(wire) => vec![*wire],
+            Self::Xor(left, right) => vec![*left, *right],
+        }
+    }
+
+    /// An operand that keeps the gate from having one value. Of formulas, that with the least `rank`.
+    fn open_operand(&self, values: &[Interval], rank: &[Wire]) -> Option<Wire> {
+        let open = |wire: &Wire| values[*wire].low != values[*wire].high;
+        match self {
+            Self::Quotient(form, _) | Self::Nonnegative(form) | Self::Zero(form) => form.widest(values),
+            Self::Product(wires) => wires.iter().copied().max_by_key(|&wire| values[wire].width()),
+            Self::Choice(wire, _, _) if open(wire) => Some(*wire),
+            Self::Choice(wire, then, _) if values[*wire].surely() => then.widest(values),
+            Self::Choice(_, _, otherwise) => otherwise.widest(values),
+            Self::Not(wire) => Some(*wire),
+            Self::And(wires) => wires.iter().copied().filter(open).min_by_key(|&wire| rank[wire]),
+            Self::Xor(left, right) => [*left, *right].into_iter().filter(open).min_by_key(|&wire| rank[wire]),
+        }
+    }
+
     fn over(&self, values: &[Interval]) -> Interval {
         match self {
             Self::Quotient(form, divisor) => {
@@ -149,18 +183,26 @@ impl Circuit {
     /// Halves the box until the wire is known on each part. `effort` counts evaluations of gates.
     pub fn search(&self, sides: Vec<Interval>, wire: Wire, effort: usize, watch: &Watch) -> Watched<Search> {
         let inputs = sides.len();
+        // Formulas over the first inputs alone are settled first, which spares splitting the others.
+        let mut last_input: Vec<Wire> = (0..inputs).collect();
+        for gate in &self.0 {
+            last_input.push(gate.operands().into_iter().map(|wire| last_input[wire]).max().unwrap_or(0));
+        }
         let mut pending = vec![sides];
         for _ in 0..=effort / (self.0.len() + 1) {
             watch.poll()?;
             let Some(sides) = pending.pop() else { return Ok(Search::Empty) };
             let mut lower = self.over(sides);
             let truth = lower[wire].clone();
+            let mut axis = wire;
+            while axis >= inputs && truth.low != truth.high {
+                axis = self.0[axis - inputs].open_operand(&lower, &last_input).expect("an operand is open");
+            }
             lower.truncate(inputs);
             if truth.surely() {
                 return Ok(Search::Found(lower.into_iter().map(|side| side.low).collect()));
             }
             if truth.maybe() {
-                let axis = (0..inputs).max_by_key(|&axis| lower[axis].width()).expect("a point is decided");
                 let mut upper = lower.clone();
                 lower[axis].high = midpoint(&lower[axis].low, &lower[axis].high);
                 upper[axis].low = &lower[axis].high + &Int::ONE;

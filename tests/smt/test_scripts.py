@@ -91,6 +91,14 @@ def test_scripts(text, expected):
     assert rule_of(text).replace(">= 4", "> 3") == expected
 
 
+@pytest.mark.parametrize(("bounds", "space"), [("(assert (<= 2 y 4))", None), ("", {"y": (2, 4)})])
+def test_division_by_a_variable_with_few_values(bounds, space):
+    text = f"{X}(declare-const y Int) {bounds} (assert (= (mod x (- 1 y)) (div 7 (* 2 y))))"
+    rule = ft.simplify(text, space).rule
+    for x, y in itertools.product(range(-7, 8), range(2, 5)):
+        assert rule(x, y) == (x % (y - 1) == 7 // (2 * y))
+
+
 def test_names_are_kept():
     rule = ft.simplify(
         "(declare-const |old(a b)| Int) (declare-const |5| Int) (assert (< |old(a b)| |5| 5))"
@@ -137,6 +145,10 @@ def test_commands_are_never_run(tmp_path, capfd):
         ("(assert (> x 0.5))", "0.5 belongs to the theory of real numbers"),
         ("(assert (> (/ x 2) 1))", "/ belongs to the theory of real numbers"),
         ("(assert (> (div 9 x) 1))", "(div 9 x) divides by a variable"),
+        ("(assert (<= -1 x 1)) (assert (> (div 9 x) 1))", "(div 9 x) divides by a variable"),
+        ("(assert (= x 2)) (assert (exists ((x Int)) (> (div 9 x) 1)))", "divides by a variable"),
+        ("(declare-datatype C ((red) (blue))) (assert (= red blue))", "red belongs to a datatype"),
+        ("(assert (= x (_ bv1 8)))", "(_ bv1 8) belongs to the theory of bit-vectors"),
         ("(assert (> (mod x 0) 1))", "divides by zero"),
         ("(assert (and\n(> x 0)\n(> y 0)))", "line 4: y is not declared"),
         ("(assert (> x 0)\n(check-sat)", "line 2: the ( that starts this command is never closed"),

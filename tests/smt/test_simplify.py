@@ -138,6 +138,10 @@ def test_cvc5_confirms_the_obligation(seed):
     assert cvc5_answers(ft.simplify(text).obligation()) == ["unsat"]
 
 
+def test_the_obligation_can_say_divisible():
+    assert cvc5_answers(ft.simplify(over("x", "((_ divisible 4) (* 2 x))")).obligation()) == ["unsat"]
+
+
 @pytest.mark.parametrize("text", [frobenius(11, 13), EXAMPLE], ids=["coins", "example"])
 def test_cvc5_confirms_every_step(text):
     answers = cvc5_answers(pickle.loads(pickle.dumps(ft.simplify(text))).steps())

@@ -1,15 +1,13 @@
 """Formulas as circuits of the core, which evaluates them at many points and searches boxes."""
 
-import math
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from facetry import _core
 from facetry.space import Codes
-from facetry.symbolic.algebra import conjuncts, number, rebuilt, substituted
+from facetry.symbolic.algebra import number
 from facetry.symbolic.nodes import (
     And,
     Atom,
@@ -20,14 +18,9 @@ from facetry.symbolic.nodes import (
     Not,
     Product,
     Quotient,
-    Term,
     Variable,
-    atom_of,
     descendants,
 )
-
-#: Inclusive ends, None where there is none.
-Side: TypeAlias = tuple[int | None, int | None]
 
 
 class Compiled:
@@ -74,53 +67,3 @@ class Compiled:
             [wires[p] for p in parts],
             [([(wires[t], c) for t, c in f.terms], f.constant) for f in forms],
         )
-
-
-def box(variables: Sequence[Variable], *formulas: Formula) -> list[Side]:
-    """The bounds that the formulas assert outright."""
-    lows: dict[Node, list[int]] = {variable: [0] * variable.boolean for variable in variables}
-    highs: dict[Node, list[int]] = {variable: [1] * variable.boolean for variable in variables}
-    for literal in [part for formula in formulas for part in conjuncts(formula)]:
-        atom = atom_of(literal)
-        if atom is not None and len(atom.parts) == 1 and (variable := atom.parts[0]) in lows:
-            value = -atom.form.constant
-            lows[variable] += [value] * (literal is atom)
-            highs[variable] += (
-                [value] * atom.equation if literal is atom else [value - 1] * (not atom.equation)
-            )
-    return [(max(lows[v], default=None), min(highs[v], default=None)) for v in variables]
-
-
-def finite_box(variables: Sequence[Variable], formula: Formula) -> list[tuple[int, int]] | None:
-    """A box that holds a point of the formula if it has any: its bounds, or else one period."""
-    periods: dict[Node, int] = {}
-    for node in descendants([formula]):
-        inner = math.lcm(*[periods[part] for part in node.parts])
-        periods[node] = inner * node.divisor if isinstance(node, Quotient) else inner
-    period, sides = periods[formula], []
-    for variable, (low, high) in zip(variables, box(variables, formula), strict=True):
-        if low is not None and high is not None:
-            sides.append((low, high))
-        elif _repeats(formula, variable, period):
-            sides.append((0, period - 1))
-        else:
-            return None
-    return sides
-
-
-def _repeats(formula: Formula, variable: Variable, period: int) -> bool:
-    """Whether adding the period to the variable leaves the value of each atom's form as it was."""
-    moved: dict[Term, Linear] = {variable: Linear.of(variable) + period}
-    for node in descendants([formula], lambda node: variable in node.free and node is not variable):
-        if isinstance(node, Product):
-            moved[node] = rebuilt(node, moved)
-        elif isinstance(node, Quotient):
-            change = substituted(node.dividend, moved) - node.dividend
-            if math.gcd(change.content, change.constant) % node.divisor:
-                return False
-            moved[node] = Linear.of(node) + change.divided(node.divisor)
-        elif isinstance(node, Atom | Choice):
-            forms = [node.form] if isinstance(node, Atom) else [node.then, node.otherwise]
-            if any(substituted(form, moved) != form for form in forms):
-                return False
-    return True

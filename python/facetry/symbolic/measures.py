@@ -1,6 +1,7 @@
 """How long a formula is to read."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from facetry.symbolic.algebra import remainders_in
 from facetry.symbolic.nodes import Atom, Formula, Linear, Node, Quotient, Variable, descendants
@@ -17,10 +18,11 @@ class Size(NamedTuple):
 
 def cost(atom: Atom) -> float:
     """About 1 for a variable compared with a small constant, and more for what is harder to read."""
-    total = 0.8 + _cost_of(atom.form)
-    for node in descendants(atom.parts, lambda node: not isinstance(node, Variable)):
-        total += 0.5 + (_cost_of(node.dividend) if isinstance(node, Quotient) else 0)
-    return total
+    if atom.cost is None:
+        inner = descendants(atom.parts, lambda node: not isinstance(node, Variable))
+        forms = [atom.form, *[node.dividend for node in inner if isinstance(node, Quotient)]]
+        atom.cost = 0.8 + 0.5 * len(inner) + sum(map(_cost_of, forms))
+    return atom.cost
 
 
 def _cost_of(form: Linear) -> float:
@@ -30,21 +32,21 @@ def _cost_of(form: Linear) -> float:
     return constant + sum([0.1 + 0.02 * min(abs(c).bit_length(), 64) for c in coefficients])
 
 
-def leaf_counts(formula: Formula) -> dict[Node, int]:
-    """For the formula and each formula under it, how many atoms it takes to write out."""
-    counts: dict[Node, int] = {}
+def totals(formula: Formula, weight: Callable[[Atom], Any]) -> dict[Node, Any]:
+    """For the formula and each formula under it, the weight of its atoms when it is written out."""
+    sums: dict[Node, Any] = {}
     for node in descendants([formula], lambda node: isinstance(node, Formula)):
-        counts[node] = 1 if isinstance(node, Atom) else sum([counts[part] for part in node.parts])
-    return counts
+        sums[node] = weight(node) if isinstance(node, Atom) else sum([sums[part] for part in node.parts])
+    return sums
 
 
 def leaves(formula: Formula) -> int:
     """How many atoms it takes to write the formula out."""
-    return leaf_counts(formula)[formula]
+    return int(totals(formula, bool)[formula])
 
 
 def size(formula: Formula) -> Size:
     """The formula's size."""
-    counts = leaf_counts(formula)
+    counts = totals(formula, bool)
     costs = [cost(node) for node in counts if isinstance(node, Atom)]
-    return Size(len(costs), counts[formula], round(sum(costs), 6))
+    return Size(len(costs), int(counts[formula]), round(sum(costs), 6))

@@ -19,7 +19,7 @@ Terms: TypeAlias = tuple[tuple["Term", int], ...]
 Recursion: TypeAlias = Generator[Any, Any, T]
 
 _serials = itertools.count()
-age = attrgetter("serial")
+age, _quantified = attrgetter("serial"), attrgetter("quantified")
 
 
 class Node:
@@ -30,8 +30,9 @@ class Node:
     def __init__(self, parts: Iterable["Node"]) -> None:
         self.parts = tuple(parts)
         self.serial = next(_serials)
-        self.free: frozenset[Variable] = frozenset().union(*[part.free for part in self.parts])
-        self.quantified: bool = any(part.quantified for part in self.parts)
+        sets = [part.free for part in self.parts]
+        self.free: frozenset[Variable] = sets[0] if len(sets) == 1 else frozenset().union(*sets)
+        self.quantified: bool = any(map(_quantified, self.parts))
         self.users: dict[Hashable, Any] = {}
 
     def value(self, values: Values) -> Any:
@@ -191,11 +192,13 @@ class Formula(Node):
 class Atom(Formula):
     """`form >= 0` or `form == 0`, with coprime coefficients of which the first is positive."""
 
-    __slots__ = ("equation", "form")
+    __slots__ = ("cost", "equation", "form")
 
     def __init__(self, form: Linear, equation: bool) -> None:
         super().__init__(form.parts)
         self.form, self.equation = form, equation
+        #: Kept for `measures.cost`.
+        self.cost: float | None = None
 
     @property
     def flag(self) -> Variable | None:

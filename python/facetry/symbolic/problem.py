@@ -10,7 +10,7 @@ from facetry import _core
 from facetry.symbolic.algebra import all_of, any_of, differ, truth
 from facetry.symbolic.choices import atoms_at, choices_in
 from facetry.symbolic.hints import Hints
-from facetry.symbolic.measures import Size, leaves, size
+from facetry.symbolic.measures import Size, cost, leaves, size
 from facetry.symbolic.nodes import FALSE, Atom, Formula, Linear, age, atoms_of
 from facetry.symbolic.samples import Samples
 from facetry.symbolic.shapes import writable
@@ -52,7 +52,7 @@ class Problem:
         self.samples.add(row)
         return self.samples.point(row)
 
-    def fit(self, costs: Mapping[Atom, float]) -> Formula:
+    def fit(self, costs: Mapping[Atom, float], quick: bool = True) -> Formula:
         """A short formula over these atoms that gives every point its label."""
         columns: dict[bytes, tuple[Atom, Any]] = {}
         for atom in sorted(costs, key=costs.__getitem__):
@@ -65,10 +65,19 @@ class Problem:
         if [table[row] for row in map(tuple, rows.tolist())] != labels:
             raise GaveUp("the atoms cannot tell the labels apart")
         check = self.solver.budget.check
-        shape = _core.fit_formula(list(table), list(table.values()), [costs[atom] for atom in atoms], check)
+        shape = _core.fit_formula(
+            list(table), list(table.values()), [costs[atom] for atom in atoms], check, quick
+        )
         result = formula_of(shape, atoms)
-        self.solver.charge(len(table) * (len(atoms) // 4 + leaves(result) ** 2))
+        self.solver.charge(len(table) * (len(atoms) // 4 + leaves(result) ** 2 // (8 if quick else 1)))
         return result
+
+    def refit(self) -> None:
+        """Looks harder for an arrangement of the best formula's atoms that repeats fewer of them."""
+        while self.size is not UNWRITABLE and self.size.atoms < self.size.leaves:
+            candidate = self.fit({atom: cost(atom) for atom in atoms_of(self.best)}, quick=False)
+            if not self.improves(candidate) or self.offer(candidate) is None:
+                return
 
     def atoms_at(self, point: Point) -> list[Atom]:
         """The atoms that the target's choices come to at a point."""

@@ -2,8 +2,8 @@
 
 from facetry.oracles.budget import Stop
 from facetry.symbolic.algebra import all_of, conjuncts, differ
-from facetry.symbolic.measures import cost, leaf_counts
-from facetry.symbolic.nodes import FALSE, TRUE, And, Formula, Not, Recursion, Xor, atom_of, unwind
+from facetry.symbolic.measures import cost, totals
+from facetry.symbolic.nodes import FALSE, TRUE, And, Formula, Not, Recursion, Xor, unwind
 from facetry.symbolic.solver import GaveUp, Solver
 
 #: After this many questions that the solver gave up on, what is left is kept.
@@ -42,19 +42,19 @@ def sift(formula: Formula, context: Formula, solver: Solver) -> Formula:
 
 class _Pruner:
     def __init__(self, formula: Formula, solver: Solver) -> None:
-        self._solver, self._leaves = solver, leaf_counts(formula)
+        self._solver = solver
+        self.length = totals(formula, lambda atom: round(1000 * cost(atom))).__getitem__
         self._patience = _PATIENCE
 
     def possible(self, formulas: list[Formula]) -> bool:
         try:
-            return not self._patience or self._solver.possible(*formulas)
+            if not self._patience or self._solver.possible(*formulas):
+                return True
         except Stop as stop:
             self._patience = self._patience - 1 if isinstance(stop, GaveUp) else 0
             return True
-
-    def length(self, part: Formula) -> float:
-        atom = atom_of(part)
-        return self._leaves[part] * 100 if atom is None else cost(atom)
+        self._solver.renew()
+        return False
 
     def pruned(self, formula: Formula, context: list[Formula]) -> Recursion[Formula]:
         """The formula must be able both to hold and to fail in the context."""

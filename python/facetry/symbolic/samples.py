@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from facetry.oracles.budget import Budget
 from facetry.space import Codes
 from facetry.space.columns import integer_array
-from facetry.symbolic.compiled import Compiled, box
+from facetry.symbolic.boxes import box
+from facetry.symbolic.compiled import Compiled
 from facetry.symbolic.nodes import Atom, Formula, Linear, Terms, Variable, descendants, evaluate
 from facetry.symbolic.solver import Point
 

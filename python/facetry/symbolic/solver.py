@@ -11,7 +11,8 @@ import z3
 
 from facetry.oracles.budget import Budget, Stop
 from facetry.symbolic.algebra import all_of, nonnegative
-from facetry.symbolic.compiled import Compiled, finite_box
+from facetry.symbolic.boxes import finite_box
+from facetry.symbolic.compiled import Compiled
 from facetry.symbolic.nodes import Formula, Linear, Node, Product, Variable, age, descendants, evaluate
 from facetry.symbolic.translation import Translation
 
@@ -24,7 +25,7 @@ _FIRST_EFFORT = 50_000
 #: Each time that a formula has this many nodes, it gets the effort once more.
 _NODES = 200
 #: What a question costs apart from the search, and how many gates the core evaluates for a unit.
-_EFFORT_OF_ASKING, _GATES_PER_UNIT = 1_000, 20
+_EFFORT_OF_ASKING, _GATES_PER_UNIT = 1_000, 60
 #: Integer arithmetic is heavy-tailed: what one strategy never finishes, another settles at once.
 _STRATEGIES: Sequence[tuple[Sequence[str], dict[str, int]]] = (
     (("smt",), {"arith.solver": 2}),
@@ -154,7 +155,7 @@ class Solver:
     def _retries(self, formulas: Sequence[Formula], rounds: int) -> Iterator[Any]:
         nodes, context = descendants(formulas), self.translation.context
         nonlinear = any(isinstance(node, Product) for node in nodes)
-        sides = finite_box(_variables(formulas), all_of(formulas))
+        sides = finite_box(_variables(formulas), all_of(formulas), self.budget.check)
         for turn in range(rounds):
             effort = int(min(_FIRST_EFFORT * _GROWTH**turn, max(self._left, 1)))
             yield self._search(formulas, sides, effort) if sides else _UNKNOWN

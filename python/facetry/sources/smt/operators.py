@@ -15,6 +15,7 @@ MAX_PRODUCT_TERMS = 10_000
 MAX_PRODUCT_BITS = 1_000_000
 MAX_DEGREE = 64
 MAX_DISTINCT = 500
+MAX_DIVISORS = 256
 
 
 class Unsupported(Exception):
@@ -43,6 +44,8 @@ def _if(condition: Formula, then: Any, otherwise: Any) -> Value:
 
 
 def _times(left: Linear, right: Linear) -> Linear:
+    if not left.terms and left.constant.bit_length() <= 64:
+        return right * left.constant
     sides = left, right
     bits = sum(
         max(abs(c) for c in [form.constant, *dict(form.terms).values()]).bit_length() for form in sides
@@ -71,7 +74,9 @@ def _power(base: Linear, exponent: Linear) -> Linear:
 
 def _divisor(form: Linear) -> int:
     if form.terms:
-        raise Unsupported("divides by a variable; only division by a constant is supported")
+        raise Unsupported(
+            f"divides by a variable; bound it first, to at most {MAX_DIVISORS} values that do not include 0"
+        )
     if not form.constant:
         raise Unsupported("divides by zero, which SMT-LIB leaves unspecified")
     return form.constant
@@ -84,6 +89,17 @@ def _div(form: Linear, by: Linear) -> Linear:
 
 def _mod(form: Linear, by: Linear) -> Linear:
     return algebra.remainder(form, abs(_divisor(by)))
+
+
+def by_cases(operator: Operator, form: Linear, by: Linear, values: range) -> Linear:
+    """A division by a form that takes only these values."""
+    if 0 in values or not values or values.stop - values.start > MAX_DIVISORS:
+        _divisor(by)
+    results: list[Any] = [operator.apply(form, number(value)) for value in values]
+    result: Linear = results.pop()
+    for value, own in zip(values, results, strict=False):
+        result = choice(zero(by - value), own, result)
+    return result
 
 
 def _chain(compare: Callable[[Any, Any], Formula]) -> Callable[..., Formula]:

@@ -1,7 +1,7 @@
 """Turns the commands of one query into a formula."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
@@ -9,10 +9,11 @@ from typing import Any
 from gmpy2 import mpz
 
 from facetry.errors import InputError
-from facetry.sources.smt.operators import OPERATORS, Operator, Unsupported, Value, indexed
-from facetry.sources.smt.script import Query
+from facetry.sources.smt.operators import OPERATORS, Operator, Unsupported, Value, by_cases, indexed
+from facetry.sources.smt.script import Query, select_query
 from facetry.sources.smt.syntax import Expression, Group, Literal, Symbol, Text
 from facetry.symbolic import algebra
+from facetry.symbolic.boxes import Side, box
 from facetry.symbolic.nodes import FALSE, TRUE, Formula, Linear, Recursion, Variable, unwind
 
 #: Definitions that call each other can double a formula's size with each line.
@@ -20,12 +21,15 @@ MAX_EXPANSIONS = 200_000
 
 _INTEGER = re.compile(r"-?[0-9]+")
 _SUPPORTED = "only Int and Bool are supported"
+_SORTS = {"I": "Int", "B": "Bool"}
 _THEORIES = {
-    r"/|to_real|to_int|is_int|-?\d+\.\d*": "real numbers",
+    r"/|to_real|to_int|is_int|-?\d+\.\d*|real\..*|sin|cos|tan|exp|sqrt": "real numbers",
     r"select|store|const|lambda": "arrays",
-    r"#[xb].*|.*bv.*|concat|extract": "bit-vectors",
+    r"#[xb].*|.*bv.*|concat|extract|repeat|(sign|zero)_extend|rotate_.*|iand": "bit-vectors",
     r'".*|(str|seq|re)\..*': "strings",
-    r"fp(\..*)?": "floating-point numbers",
+    r"fp(\..*)?|to_fp": "floating-point numbers",
+    r"(set|bag|rel)\..*": "sets",
+    r"is|match|tuple.*": "datatypes",
 }
 
 #: The values of the names that `let`, quantifiers and parameters bind, innermost last.
@@ -56,11 +60,16 @@ def _value_of(variable: Variable) -> Value:
 class Reader:
     """The variables that a query declares, in order, and the conjunction of its assertions."""
 
-    def __init__(self, query: Query) -> None:
+    def __init__(
+        self, query: Query, known: Sequence[Variable] = (), sides: Mapping[str, Side] | None = None
+    ) -> None:
+        self._known, self._sides = iter(known), sides or {}
+        self._assertions: list[Formula] = []
         self._text = query.text
         self._sorts = {"Int": "Int", "Bool": "Bool"}
         #: A string is the reason why the name cannot be used.
         self._names: dict[str, Value | _Definition | str] = {"true": TRUE, "false": FALSE}
+        self._refusals: dict[str, str] = {}
         self._expansions = 0
         self.variables: dict[str, Variable] = {}
         self.formula = self.extend(query)
@@ -68,7 +77,10 @@ class Reader:
     def extend(self, query: Query) -> Formula:
         """Reads more commands over the same names, and gives the conjunction of their assertions."""
         self._text = query.text
-        assertions = []
+        for meaning in self._names.values():
+            if isinstance(meaning, _Definition):
+                meaning.calls.clear()  # their divisions may rest on bounds that the last query asserted
+        assertions = self._assertions = []
         for command in query.commands:
             if command[0] != "assert":
                 self._declare(command)
@@ -90,6 +102,12 @@ class Reader:
                 self._define(name, _Definition(self._text, command, self._pairs(parameters), sort, body))
             case ["define-fun-rec", Symbol() as name, *_]:
                 self._define(name, "is a recursive function, which is not supported")
+            case ["define-funs-rec", Group() as functions, _]:
+                self._refuse_all(
+                    [each[:1] for each in functions], "is a recursive function, which is not supported"
+                )
+            case ["declare-datatype" | "declare-datatypes" | "declare-codatatypes", _, *rest]:
+                self._refuse_all(rest, f"belongs to a datatype; {_SUPPORTED}")
             case ["define-sort", Symbol() as name, [], Symbol() as sort] if sort in self._sorts:
                 self._sorts[name] = self._sorts[sort]
             case ["declare-const" | "declare-fun" | "define-const" | "define-fun" as kind, *_]:
@@ -101,9 +119,17 @@ class Reader:
         if known is None:
             self._define(name, f"has the sort {self._text.brief(sort)}; {_SUPPORTED}")
         elif name not in self.variables or self.variables[name].boolean != (known == "Bool"):
-            variable = Variable(str(name), known == "Bool")
+            variable = next(self._known, None) or Variable(str(name), known == "Bool")
             self._define(name, _value_of(variable))
-            self.variables[variable.name] = variable
+            self.variables[str(name)] = variable
+
+    def _refuse_all(self, expressions: list[Any], reason: str) -> None:
+        """Notes why the names in a declaration cannot be used, unless they mean something already."""
+        while expressions:
+            if isinstance(expression := expressions.pop(), Symbol):
+                self._refusals[expression] = reason
+            elif isinstance(expression, list):
+                expressions += expression
 
     def _define(self, name: Symbol, meaning: Value | _Definition | str) -> None:
         if name in self._names:
@@ -146,6 +172,8 @@ class Reader:
         if not expression:
             raise self._text.error(expression, "() is not a term")
         head, *operands = expression
+        if head == "_":
+            raise self._unknown(expression)
         if head in ("let", "forall", "exists", "!", "as"):
             return (yield self._special(expression, scope))
         meaning = self._meaning(head, operands)
@@ -188,7 +216,7 @@ class Reader:
 
     def _unknown(self, place: Expression) -> InputError:
         name = str(place[1] if isinstance(place, Group) and len(place) > 1 else place)
-        reason = self._names.get(name)
+        reason = self._names.get(name, self._refusals.get(name))
         if reason is None:
             theories = [
                 theory for pattern, theory in _THEORIES.items() if re.fullmatch(pattern, name, re.DOTALL)
@@ -209,16 +237,31 @@ class Reader:
         if len(values) < least or (len(values) > least and not repeats):
             count = f"{'at least ' * repeats}{least} operand{'s' * (least != 1)}"
             raise self._text.error(place, f"{self._text.brief(place[0])} takes {count}, not {len(values)}")
-        for index, (operand, value) in enumerate(zip(operands, values, strict=True)):
-            letter = letters[min(index, len(letters) - 1)]
-            sort = (
-                _sort_of(values[letters.index("=")]) if letter == "=" else "Int" if letter == "I" else "Bool"
-            )
-            self._expect(sort, value, operand)
+        if letters[-1] == "=" or {type(value) is Linear for value in values} != {letters[0] == "I"}:
+            for index, (operand, value) in enumerate(zip(operands, values, strict=True)):
+                letter = letters[min(index, len(letters) - 1)]
+                sort = _sort_of(values[letters.index("=")]) if letter == "=" else _SORTS[letter]
+                self._expect(sort, value, operand)
         try:
+            if place[0] in ("div", "mod", "rem") and len(values) == 2 and values[1].terms:
+                return by_cases(operator, values[0], values[1], self._range(values[1]))
             return operator.apply(*values)
         except Unsupported as problem:
             raise self._text.error(place, f"{self._text.brief(place)} {problem}") from None
+
+    def _range(self, form: Linear) -> range:
+        """The values that the given bounds and the assertions so far leave a form; none if unbounded."""
+        least = most = form.constant
+        for term, c in form.terms:
+            if not isinstance(term, Variable) or self.variables.get(term.name) is not term:
+                return range(0)
+            sides = [*box([term], *self._assertions), self._sides.get(term.name, (None, None))]
+            lows, highs = ([end for end in ends if end is not None] for ends in zip(*sides, strict=True))
+            if not lows or not highs:
+                return range(0)
+            ends = c * max(lows), c * min(highs)
+            least, most = least + min(ends), most + max(ends)
+        return range(least, most + 1)
 
     def _call(
         self, definition: _Definition, place: Expression, operands: Sequence[Expression], values: list[Any]
@@ -287,6 +330,11 @@ class Reader:
         for name in bound:
             scope[name].pop()
         return result
+
+
+def read_over(script: str, variables: Sequence[Variable]) -> Formula:
+    """What a script asserts, given the variables that it declares, in order."""
+    return Reader(select_query(Text(script, "the rule"), None), variables).formula
 
 
 def _flattened(expression: Group) -> list[Expression]:

@@ -4,20 +4,21 @@ from facetry.errors import InputError
 from facetry.learners.result import Queries
 from facetry.oracles.budget import Budget, Stop
 from facetry.rules import Rule
+from facetry.sources.smt.borrowed import eliminations
 from facetry.sources.smt.proof import Proof, Simplification
-from facetry.sources.smt.reader import Reader
-from facetry.sources.smt.script import select_query
-from facetry.sources.smt.syntax import Text
+from facetry.sources.smt.reader import read_over
 from facetry.sources.smt.task import Task
-from facetry.symbolic.algebra import all_of, conjuncts, replace
+from facetry.symbolic.algebra import all_of, conjuncts
 from facetry.symbolic.elimination import Eliminator, Step
-from facetry.symbolic.nodes import TRUE, Formula, Linear
+from facetry.symbolic.nodes import TRUE, Formula, atoms_of
 from facetry.symbolic.shapes import shape_of, writable
 from facetry.symbolic.shortening import Shortener
 from facetry.symbolic.solver import THOROUGH, GaveUp, Solver
 
 #: The share of a time limit that the search leaves for the proof.
 _PROOF_SHARE = 0.25
+#: The longer the best rule, the likelier that Z3's elimination beats it, and the more effort that gets.
+_EFFORT_OF_Z3 = 1_000
 
 
 def run(task: Task, budget: Budget, degree: int, seed: int) -> Simplification:
@@ -55,10 +56,13 @@ class _Run:
         self._found = shortener.found
         with self._budget.holding_back(_PROOF_SHARE, queries=1):
             best = shortener.shorten(target, self._task.formula)
+            if self._task.formula.quantified and (atoms := len(atoms_of(best))) > 1:
+                effort = min(atoms * atoms, 400) * _EFFORT_OF_Z3
+                best = shortener.consider(eliminations(self._task.formula, self._solver, effort))
         self._budget.check()
         rule = self._rule(self._writable(best)).assuming(self._assumption)
         self._budget.take_query()
-        self._confirm_equal(context, target, self._read_back(rule))
+        self._confirm_equal(context, target, read_over(rule.to_smtlib(script=True), self._task.variables))
         checker = "Z3 and an exhaustive search" if self._solver.searched else "Z3"
         evidence = f"{checker} proved the rule equivalent to the formula {self._domain()}"
         if self._task.formula.quantified:
@@ -68,7 +72,7 @@ class _Run:
 
     def _confirm_equal(self, context: Formula, target: Formula, printed: Formula) -> None:
         """A long formula that was shown equal to a short one is not gone through again."""
-        for middle in self._found:
+        for middle in reversed(self._found):
             halves = (context, target, ~middle), (context, ~target, middle)
             if all(self._solver.has_refuted(*half) for half in halves):
                 self._confirm("Wherever the formula holds, so does its shorter form", *halves[0])
@@ -107,12 +111,6 @@ class _Run:
 
     def _rule(self, formula: Formula) -> Rule:
         return Rule.from_shape(self._task.space, shape_of(formula, self._task.variables))
-
-    def _read_back(self, rule: Rule) -> Formula:
-        """The rule and its domain, from the text that is printed."""
-        reader = Reader(select_query(Text(rule.to_smtlib(script=True), "the rule"), None))
-        ours = map(Linear.of, self._task.variables)
-        return replace(reader.formula, dict(zip(reader.variables.values(), ours, strict=True)))
 
     def _confirm(self, claim: str, *impossible: Formula) -> None:
         if self._solver.possible(*impossible, rounds=THOROUGH):

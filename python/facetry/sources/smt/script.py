@@ -1,10 +1,12 @@
 """Finds the queries of an SMT-LIB script. Its commands are followed on paper, and never run."""
 
+import re
 from dataclasses import dataclass
 
 from facetry.errors import InputError
 from facetry.sources.smt.syntax import Expression, Group, Literal, Symbol, Text
 
+_DIVISIBLE = re.compile(r"\(\s*_\s+divisible\s+(\d+)\s*\)")
 _ASKING = {"check-sat", "check-sat-using", "check-sat-assuming", "apply"}
 #: These ask about a term of their own, which is the query in a script that asserts nothing.
 _ASKING_ABOUT = {"get-qe", "get-qe-disjunct", "elim-quantifiers", "simplify"}
@@ -42,11 +44,15 @@ class Query:
     commands: list[Group]
 
     def script(self) -> str:
-        """These commands alone, with their terms as they were written."""
+        """These commands alone, with their terms as they were written but for one operator that Z3 lacks."""
         source = self.text.source
-        return "\n".join(
-            f"(assert {source(c[-1])})" if c[0] == "assert" else source(c) for c in self.commands
-        )
+        lines = [f"(assert {source(c[-1])})" if c[0] == "assert" else source(c) for c in self.commands]
+        script = "\n".join(lines)
+        tests = [
+            f"(define-fun |divisible {divisor}| ((x Int)) Bool (= (mod x {divisor}) 0))\n"
+            for divisor in dict.fromkeys(_DIVISIBLE.findall(script))
+        ]
+        return "".join(tests) + _DIVISIBLE.sub(r"|divisible \1|", script)
 
 
 def select_query(text: Text, number: int | None) -> Query:

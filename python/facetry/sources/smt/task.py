@@ -41,7 +41,9 @@ def read_task(
 ) -> Task:
     """Side conditions on an eliminated variable restrict the values that it may take."""
     query = select_query(_formula_text(source), number)
-    reader = Reader(query)
+    given = Space.of({} if space is None else space)
+    plain = {name.strip("|"): v for name, v in given.items() if isinstance(v, Number) and v.plain}
+    reader = Reader(query, sides={name: (v.low, v.high) for name, v in plain.items()})
     conditions = [condition(_condition_text(each)) for each in _listed(assuming)]
     assumption = all_of([reader.extend(each) for each in conditions])
     variables = reader.variables
@@ -50,7 +52,7 @@ def read_task(
             word.strip("|") for word in re.findall(r"\|[^|]*\||[^\s()]+", _assertions(query))
         )
         variables = {name: variables[name] for name in [*used, *variables] if name in variables}
-    domains = _domains(variables, Space.of({} if space is None else space))
+    domains = _domains(variables, given)
     gone = dict.fromkeys(_known(str(name), variables, "eliminate") for name in _listed(eliminate))
     eliminated = Space({name: domains[name] for name in gone})
     kept = Space({name: domain for name, domain in domains.items() if name not in gone})
