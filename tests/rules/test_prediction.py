@@ -106,6 +106,12 @@ def test_a_value_outside_the_space_is_refused_with_its_place(frame, name, value)
     assert caught.value.index == 2
 
 
+@pytest.mark.parametrize("names", [[2, 0, 1], ["label", " x ", "y"]])
+def test_a_fitted_rule_reads_the_frame_that_it_was_fitted_on(names):
+    frame = pd.DataFrame([(x >= 20, x, x % 3) for x in range(40)], columns=names)
+    assert ft.fit(frame, names[0]).rule.predict(frame).tolist() == frame[names[0]].tolist()
+
+
 def test_refusals_far_into_an_array_and_behind_a_mask():
     rule, points = ft.Rule.from_shape(ft.Space.grid(2, 9), ([], True)), np.ones((9000, 2), dtype=np.int64)
     points[8765, 1] = -(2**63)

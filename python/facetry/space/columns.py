@@ -39,11 +39,14 @@ def integer_array(values: Any) -> Array:
 def split_columns(space: Space, points: Any) -> tuple[int, list[Array]]:
     """The number of points and each variable's values, from rows, an array, a frame or a mapping."""
     labels = list(getattr(points, "columns", points if isinstance(points, Mapping) else ()))
-    if any(isinstance(label, str) for label in labels):
+    named: dict[str, list[Any]] = {}
+    for label in labels:  # as `fit` names them
+        named.setdefault(label if label in space else str(label).strip(), []).append(label)
+    if any(isinstance(label, str) for label in labels) or (labels and named.keys() >= set(space)):
         for name in space.names:
-            if labels.count(name) != 1:
-                raise OutsideSpaceError(f"the table has {labels.count(name) or 'no'} columns named {name}")
-        columns = [_array(points[name]) for name in space.names]
+            if (found := len(named.get(name, ()))) != 1:
+                raise OutsideSpaceError(f"the table has {found or 'no'} columns named {name}")
+        columns = [_array(points[named[name][0]]) for name in space.names]
         count = len(points[labels[0]])
     elif hasattr(points, "columns"):
         count, columns = len(points), [_array(points[label]) for label in labels]
