@@ -103,7 +103,7 @@ fn round_between(low: &Int, high: &Int) -> Int {
     let nearest = |unit: &Int| (low + high + unit).div_euclid(&(unit * Int::from(2))) * unit;
     let mut unit = Int::ONE;
     while unit < &gap * Int::from(4) {
-        unit = unit * &ten;
+        unit *= &ten;
     }
     if (low..=high).contains(&&nearest(&unit)) {
         return nearest(&unit);

@@ -1,10 +1,9 @@
 //! The code in which a rule and its errors are written. The search seeks the fewest bits in all.
 
-use std::f64::consts::{LN_2, TAU};
-
 use super::atom::{Atom, Test};
 use super::sample::{Normal, Sample};
 use crate::logic::{Formula, Gate};
+use crate::numeric::log2_choose;
 
 const LEAF: f64 = 2.0;
 const NODE: f64 = 1.0;
@@ -32,21 +31,15 @@ pub fn thrift(errors: usize, rows: usize) -> f64 {
 pub fn errors(errors: usize, rows: usize) -> f64 {
     // The true count falls again past half the rows, which would reward a rule for being wrong.
     let (fewer, beyond) = (errors.min(rows / 2), errors.saturating_sub(rows / 2));
-    choices(rows, fewer) + (1.0 + fewer as f64).log2() + beyond as f64 + FIRST_ERROR * f64::from(errors > 0)
+    log2_choose(rows, fewer)
+        + (1.0 + fewer as f64).log2()
+        + beyond as f64
+        + FIRST_ERROR * f64::from(errors > 0)
 }
 
 /// About what one more error adds.
 pub fn error(errors: usize, rows: usize) -> f64 {
     ((rows - errors) as f64 / errors.max(1) as f64).log2().max(1.0)
-}
-
-/// `log2 C(all, some)`, by Stirling's formula.
-fn choices(all: usize, some: usize) -> f64 {
-    let ln_factorial = |n: usize| {
-        let n = n as f64;
-        if n < 2.0 { 0.0 } else { n * n.ln() - n + 0.5 * (TAU * n).ln() + 1.0 / (12.0 * n) }
-    };
-    (ln_factorial(all) - ln_factorial(some) - ln_factorial(all - some)) / LN_2
 }
 
 /// The tree, without what its leaves stand for.
@@ -79,7 +72,11 @@ pub fn coefficient(value: i64) -> f64 {
 pub fn support(terms: usize, sample: &Sample) -> f64 {
     match terms {
         1 => (sample.varying.len().max(1) as f64).log2(),
-        _ => OBLIQUE + FURTHER_TERM * (terms as f64 - 2.0) + choices(sample.numeric.len().max(terms), terms),
+        _ => {
+            OBLIQUE
+                + FURTHER_TERM * (terms as f64 - 2.0)
+                + log2_choose(sample.numeric.len().max(terms), terms)
+        }
     }
 }
 

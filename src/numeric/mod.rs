@@ -1,7 +1,9 @@
 //! Small dense linear algebra in floats, which only ever guides a search.
 
+mod counting;
 mod matrix;
 
+pub use counting::{log2_choose, log2_gamma};
 pub use matrix::Matrix;
 
 /// The inner product, over the shorter of the two.

@@ -1,8 +1,9 @@
 //! How many bits a plane takes to describe, before any example is seen.
 
-use std::f64::consts::{LN_2, PI};
+use std::f64::consts::PI;
 
 use crate::exact::Int;
+use crate::numeric::{log2_choose, log2_gamma};
 
 /// The prior's share for bounds that are small however wide the range is.
 const SMALL_BOUNDS: f64 = 0.1;
@@ -11,15 +12,6 @@ const SMALL_BOUNDS: f64 = 0.1;
 pub fn log2(value: &Int) -> f64 {
     let excess = value.bits().saturating_sub(62);
     (value >> excess).to_f64().abs().log2() + excess as f64
-}
-
-fn log2_gamma(value: f64) -> f64 {
-    libm::lgamma(value) / LN_2
-}
-
-/// The logarithm to base 2 of a binomial coefficient.
-pub fn log2_choose(all: usize, some: usize) -> f64 {
-    log2_gamma(all as f64 + 1.0) - log2_gamma(some as f64 + 1.0) - log2_gamma((all - some) as f64 + 1.0)
 }
 
 /// The range of each feature where the examples are.

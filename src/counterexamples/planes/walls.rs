@@ -13,11 +13,11 @@ use rand_pcg::Pcg64Mcg;
 use super::Examples;
 use super::direction::Direction;
 use super::linear::{extend_axes, normalise, reduce};
-use super::prior::{Normal, log2_choose};
+use super::prior::Normal;
 use crate::counterexamples::knob;
 use crate::exact::Int;
 use crate::geometry::polynomial::Halfspace;
-use crate::numeric::{dot, norm};
+use crate::numeric::{dot, log2_choose, norm};
 
 /// A wall with this many bits of evidence is taken as a fact.
 const CERTAIN: f64 = 6.0;
