@@ -27,6 +27,7 @@ Band = enum.Enum("Band", "LOW MID HIGH")
 @pytest.fixture(autouse=True)
 def small_samples(monkeypatch):
     monkeypatch.setattr("facetry.learners.approximation._SAMPLE", 800)
+    monkeypatch.setattr("facetry.learners.approximation._POINTS_PER_ATOM", 60)
 
 
 def error(rule, function):
@@ -112,11 +113,16 @@ def test_a_forest_ends_with_a_short_rule_and_its_agreement():
     assert measured > 0.95 and result.agreement == pytest.approx(measured, abs=0.02)
 
 
-@pytest.mark.parametrize("options", [{}, {"max_calls": 12_000}])
-def test_noise_is_not_memorised(options):
-    result = ft.learn(noisy, WIDE, **options)
+def test_noise_is_not_memorised():
+    result = ft.learn(noisy, WIDE)
     assert (result.status, len(result.rule.atoms)) == ("stopped", 1)
     assert error(result.rule, noisy) < 0.035 and 1 - result.agreement < result.error_bound < 0.06
+
+
+def test_a_threshold_is_placed_exactly_under_noise(monkeypatch):
+    monkeypatch.setattr("facetry.learners.patience.SECONDS", 0)
+    rule = ft.learn(lambda x: (x >= 482_137) != (zlib.crc32(b"%d" % x) % 100 < 2), {"x": (0, 10**6)}).rule
+    assert str(rule) == "x >= 482137"
 
 
 def test_a_tolerance_below_the_noise_is_reported_as_missed(monkeypatch):

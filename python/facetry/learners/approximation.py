@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from facetry import binomial
+from facetry.learners.boundaries import near_boundaries
 from facetry.learners.engine import Setting
 from facetry.learners.fitting.lists import DecisionList, ListSearch
 from facetry.learners.fitting.points import points_of
@@ -15,6 +16,7 @@ from facetry.oracles import checks
 from facetry.oracles.budget import Budget
 from facetry.oracles.checks import Rules
 from facetry.oracles.driver import Driver
+from facetry.oracles.labels import Answer
 from facetry.rules import Rule
 from facetry.space import sampling
 from facetry.space.columns import Array
@@ -27,6 +29,8 @@ _MISTAKES = 60
 #: A rule that misses the tolerance is fitted again to twice the points, so many times in all.
 _ATTEMPTS = 3
 _FIT_SECONDS = 10
+#: A rule of up to so many atoms is sharpened, up to so many times, with so many points for each atom.
+_SHARPENED_ATOMS, _SHARPENINGS, _POINTS_PER_ATOM = 8, 5, 150
 
 
 class Approximation(NamedTuple):
@@ -62,7 +66,7 @@ class Approximator:
         size = min(_MAX_SAMPLE, max(_SAMPLE, math.ceil(_MISTAKES / tolerance) if tolerance else 0))
         points, readings = self._sample(size)
         for _ in range(_ATTEMPTS if tolerance else 1):
-            candidates = self._fit(points, readings, tolerance)
+            candidates = self._candidates(points, readings, tolerance)
             fresh, answers = self._sample(min(len(points), _MAX_SAMPLE))
             found = self._choose(candidates, fresh, answers, tolerance)
             if self.best is None or found.error_bound < self.best.error_bound:
@@ -73,41 +77,74 @@ class Approximator:
         assert self.best is not None
         return self.best
 
+    def _affordable(self, wanted: int, share: float) -> int:
+        """As many points as wanted, if they take at most this share of the calls and time that are left."""
+        budget = self._budget
+        pace = max(self._driver.waited / max(budget.calls, 1), 1e-9)
+        return max(
+            1, int(min(wanted, share * (budget.max_calls - budget.calls), share * budget.remaining / pace))
+        )
+
     def _sample(self, wanted: int) -> tuple[Array, Array]:
-        """As many points as wanted, if that leaves calls and time for what follows."""
-        driver, budget = self._driver, self._budget
-        pace = driver.waited / max(budget.calls, 1)
-        affordable = min((budget.max_calls - budget.calls) * 0.6, budget.remaining * 0.3 / max(pace, 1e-9))
-        points = sampling.draw(self._setting.space, self._rng, max(1, int(min(wanted, affordable))))
-        return points, checks.readings_at(driver, points)
+        points = sampling.draw(self._setting.space, self._rng, self._affordable(wanted, share=0.5))
+        return points, checks.readings_at(self._driver, points)
 
-    def _fit(self, points: Array, readings: Array, tolerance: float | None) -> list[Rules]:
+    def _candidates(self, points: Array, readings: Array, tolerance: float | None) -> list[Rules]:
         """The rules that describe the points in the fewest bits, and shorter ones. None memorises noise."""
-        space, outcome = self._setting.space, self._driver.outcome
-        values = outcome.targets if outcome.several else [False, True]
-        places = {value: place for place, value in enumerate(values)}
-        labels = np.array([places[reading] for reading in readings.tolist()])
-        rows = points_of(space, points.tolist(), self._setting.degree)
-
-        def search(aim: float | None, *starts: DecisionList) -> DecisionList:
-            deadline = monotonic() + min(_FIT_SECONDS, self._budget.remaining / 6)
-            return ListSearch(rows, labels, len(values), aim, self._budget.check).fit(
-                np.ones(len(labels), dtype=bool), self._setting.seed, deadline, starts
-            )
-
-        lists = [search(None)]
-        least = float(np.mean(lists[0].predictions != labels))
+        fullest = self._fit(points, readings)
+        rules = self._rules(fullest)
+        least = len(checks.mistakes(rules, points, readings)) / len(points)
         if tolerance:
             # The margins are for the luck of both samples.
             spread = math.sqrt(tolerance * (1 - tolerance) / len(points))
             aims = [tolerance - margin * spread for margin in (4, 2)]
         else:
             aims = [least * factor + 1 / len(points) for factor in (1.4, 2)]
-        lists += [search(aim, lists[0]) for aim in aims if least < aim < 1]
-        return [
-            {value: Rule.from_shape(space, shapes[places[value]]) for value in outcome.targets}
-            for shapes in map(DecisionList.shapes, lists)
-        ]
+        shorter = [self._fit(points, readings, aim, fullest) for aim in aims if least < aim < 1]
+        return [self._sharpened(rules, points, readings), *map(self._rules, shorter)]
+
+    def _sharpened(self, rules: Rules, points: Array, readings: Array) -> Rules:
+        """Refits short rules to points ever nearer their boundaries, for as long as they grow no longer.
+
+        A random sample places a boundary only to within the gaps between its points.
+        """
+        atoms, wrong = count_atoms(rules.values()), len(checks.mistakes(rules, points, readings))
+        asked, answers = points, readings
+        for _ in range(_SHARPENINGS if 0 < atoms <= _SHARPENED_ATOMS else 0):
+            count = self._affordable(_POINTS_PER_ATOM * atoms, share=0.1)
+            near = near_boundaries(rules.values(), points, count, self._rng)
+            asked = np.concatenate([asked, near])
+            answers = np.concatenate([answers, checks.readings_at(self._driver, near)])
+            sharper = self._rules(self._fit(asked, answers))
+            worse = len(checks.mistakes(sharper, points, readings)) > wrong + 2 + math.sqrt(wrong)
+            if worse or count_atoms(sharper.values()) > atoms or sharper == rules:
+                break
+            rules = sharper
+        return rules
+
+    def _fit(
+        self, points: Array, readings: Array, aim: float | None = None, *starts: DecisionList
+    ) -> DecisionList:
+        places = self._places()
+        labels = np.array([places[reading] for reading in readings.tolist()])
+        rows = points_of(self._setting.space, points.tolist(), self._setting.degree)
+        deadline = monotonic() + min(_FIT_SECONDS, self._budget.remaining / 6)
+        search = ListSearch(rows, labels, len(places), aim, self._budget.check)
+        return search.fit(np.ones(len(labels), dtype=bool), self._setting.seed, deadline, starts)
+
+    def _places(self) -> dict[Answer, int]:
+        """The search's number for each reading. A value met later gets a later number."""
+        outcome = self._driver.outcome
+        return {
+            value: place for place, value in enumerate(outcome.reading if outcome.several else (False, True))
+        }
+
+    def _rules(self, found: DecisionList) -> Rules:
+        shapes, places = found.shapes(), self._places()
+        return {
+            value: Rule.from_shape(self._setting.space, shapes.get(places[value], ([], False)))
+            for value in self._driver.outcome.targets
+        }
 
     def _choose(
         self, candidates: list[Rules], points: Array, readings: Array, tolerance: float | None

@@ -7,6 +7,8 @@ from dataclasses import replace
 from os import PathLike
 from typing import Any
 
+import numpy as np
+
 from facetry import arguments
 from facetry.errors import InputError, InputTypeError
 from facetry.exact import shown
@@ -93,8 +95,6 @@ def learn(
     timeout, tolerance = arguments.seconds("timeout", timeout), _tolerance(tolerance)
     claims = read_examples(space, examples)
     automatic = method == "auto" and oracle is not None
-    if oracle is None and teacher is None:
-        raise InputError("there is nothing to learn from: give an oracle, a teacher or both")
     if oracle is None and (journal is not None or executor is not None):
         raise InputError("journal and executor serve an oracle, and there is none")
     if tolerance and not automatic:
@@ -123,15 +123,12 @@ def learn(
             outcome = Outcome(box, may_split=teacher is None)
             driver = Driver(box, budget, dispatcher, outcome, seed, journal=record, steady=not tolerance)
         witnessed = checks.Witnessed(space, driver, Labels(positive) if box is None else box.reader)
-        check: checks.Check
-        if teacher is not None or driver is None:
-            assert teacher is not None
-            check = checks.TeacherCheck(teacher, witnessed)
-        elif space.size is not None and space.size <= min(checks.EXHAUSTIVE_LIMIT, budget.max_calls):
-            check = checks.ExhaustiveCheck(driver, generator, setting.workers)
+        if teacher is not None:
+            check: checks.Check = checks.TeacherCheck(teacher, witnessed)
+        elif driver is not None:
+            check = _own_check(driver, budget, setting.workers, tolerance, generator)
         else:
-            bound = min(checks.ERROR_BOUND, tolerance or 1)
-            check = checks.SamplingCheck(driver, generator, setting.workers, bound)
+            raise InputError("there is nothing to learn from: give an oracle, a teacher or both")
         setting = replace(setting, alone=isinstance(check, checks.SamplingCheck))
         if automatic and driver is not None:
             found = constants(driver.box)
@@ -145,6 +142,15 @@ def learn(
                 build = patience.limiting(build)
         panel = Panel(build, setting, driver)
         return Loop(panel, check, budget, witnessed, claims, driver, approximator, patience, tolerance).run()
+
+
+def _own_check(
+    driver: Driver, budget: Budget, workers: int, tolerance: float | None, rng: np.random.Generator
+) -> checks.Check:
+    size = driver.box.space.size
+    if size is not None and size <= min(checks.EXHAUSTIVE_LIMIT, budget.max_calls):
+        return checks.ExhaustiveCheck(driver, rng, workers)
+    return checks.SamplingCheck(driver, rng, workers, min(checks.ERROR_BOUND, tolerance or 1))
 
 
 def _tolerance(given: Any) -> float | None:
