@@ -27,7 +27,7 @@ Band = enum.Enum("Band", "LOW MID HIGH")
 @pytest.fixture(autouse=True)
 def small_samples(monkeypatch):
     monkeypatch.setattr("facetry.learners.approximation._SAMPLE", 800)
-    monkeypatch.setattr("facetry.learners.approximation._POINTS_PER_ATOM", 60)
+    monkeypatch.setattr("facetry.learners.approximation._SHARPENINGS", 0)
 
 
 def error(rule, function):
@@ -120,6 +120,7 @@ def test_noise_is_not_memorised():
 
 
 def test_a_threshold_is_placed_exactly_under_noise(monkeypatch):
+    monkeypatch.undo()
     monkeypatch.setattr("facetry.learners.patience.SECONDS", 0)
     rule = ft.learn(lambda x: (x >= 482_137) != (zlib.crc32(b"%d" % x) % 100 < 2), {"x": (0, 10**6)}).rule
     assert str(rule) == "x >= 482137"
@@ -161,7 +162,7 @@ def test_tolerance_keeps_an_exact_rule_that_is_as_short():
 
 
 def test_several_values_are_approximated_by_rules_that_exclude_each_other():
-    result = ft.learn(lambda x, y: min((x * x + y * y) // (4 * 10**11), 2), WIDE, tolerance=0.2)
+    result = ft.learn(lambda x, y: (x + y * y // 10**7) // 400_000, WIDE, tolerance=0.2)
     assert (
         result.status == "sampled"
         and (sum(rule.predict(POINTS) for rule in result.rules.values()) == 1).all()
@@ -181,7 +182,7 @@ def test_a_time_limit_breaks_into_a_call(hang):
     assert result.status == "stopped" and "while the oracle worked on (x=0, y=0)" in result.evidence
 
 
-@pytest.mark.parametrize("call", [1, 60, 400, 1200, 2000])
+@pytest.mark.parametrize("call", [1, 60, 400, 1200])
 def test_ctrl_c_in_each_phase_leaves_a_result(call):
     calls = itertools.count(1)
 

@@ -79,7 +79,7 @@ def test_a_dask_cluster_in_which_a_worker_dies(tmp_path):
     fuse, calls = tmp_path / "fuse", tmp_path / "calls"
     fuse.touch()
 
-    def fragile(x, y):
+    def fragile(x):
         with calls.open("a") as log:
             log.write(f"{os.getpid()}\n")
             late = log.tell() > 100

@@ -1,5 +1,6 @@
 import gc
 import pickle
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
@@ -70,6 +71,15 @@ def test_a_call_that_hangs_is_killed_with_its_children(folder, stream, message):
         with pytest.raises(ft.OracleError, match=message):
             program(1)
         none_left(folder / "pids")
+
+
+def test_a_program_that_leaves_its_group_is_killed_too(folder):
+    script = (
+        "import os, time; os.setsid(); print(os.getpid(), file=open('pids', 'w')); print(1); time.sleep(300)"
+    )
+    with ft.Program([sys.executable, "-uSc", script], stream=True) as program:
+        assert program(1) == "1"
+    none_left(folder / "pids")
 
 
 def test_what_a_program_leaves_behind_is_not_waited_for(folder):

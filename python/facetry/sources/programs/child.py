@@ -20,11 +20,12 @@ _POLL_SECONDS = 0.02
 
 
 class Child:
-    """It leads a process group, so that whatever it starts ends with it."""
+    """It has a process group to itself, so that whatever it starts ends with it."""
 
     def __init__(self, command: Sequence[str], guardian: Guardian, *, fed: bool) -> None:
         self._name, self._guardian = command[0], guardian
         self._output = self._errors = b""
+        self._group = guardian.lend()
         try:
             self._process = process = subprocess.Popen(
                 command,
@@ -32,7 +33,7 @@ class Child:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 bufsize=0,
-                start_new_session=True,
+                process_group=self._group,
             )
         except OSError as error:
             raise OracleError(f"cannot start {self._name}: {error.strerror}") from None
@@ -42,7 +43,7 @@ class Child:
         for descriptor in self._open:
             self._poll.register(descriptor, select.POLLIN)
         try:
-            guardian.watch(process.pid)
+            guardian.watch(process.pid)  # some programs, such as `timeout`, found a group of their own
         except BaseException:
             self.close()
             raise
@@ -76,6 +77,7 @@ class Child:
 
     def close(self) -> None:
         """Ends it, and whatever it started."""
+        self._guardian.take_back(self._group)
         self._guardian.kill(self._process.pid)
         with self._process:
             pass
