@@ -177,28 +177,45 @@ class Speckled:
         return (points[:, 0] >= 400_000) != (mixed < self.limit)
 
 
+class Memoriser:
+    """An engine that keeps the threshold and lists its exceptions, so that sample follows sample."""
+
+    def __init__(self, setting):
+        self.atoms, self.exceptions = [([(1, (0,))], ">=", 400_000)], []
+
+    def tell(self, point, label):
+        self.exceptions.append(len(self.atoms))
+        self.atoms.append(([(10**6, (0,)), (1, (1,))], "==", 10**6 * point[0] + point[1]))
+
+    def best(self):
+        return self.atoms, ("xor", 0, *self.exceptions) if self.exceptions else 0
+
+    def propose(self, ask, check):
+        return self.best()
+
+
 def bounds(arguments):
     """How often a run states a bound that its rule's true error reaches. It may in 5% of runs."""
     space = ft.Space.grid(2, 10**6 - 1)
     points = np.random.default_rng(0).integers(0, 10**6, (200_000, 2))
-    for share, options in (0.00201, {"max_queries": 3}), (0.03, {}), (0.03, {"tolerance": 0.04}):
+    for name, share, seeds, options in (
+        ("sampled check", 0.00201, arguments.seeds, {"method": Memoriser, "max_queries": 8}),
+        ("approximation", 0.03, arguments.seeds[::25], {"tolerance": 0.05, "max_calls": 2000}),
+    ):
         stated = broken = 0
-        for seed in arguments.seeds:
+        for seed in seeds:
             result = ft.learn(Speckled(share, seed), space, rng=seed, **options)
             if result.error_bound is not None:
                 astray = np.mean(result.rule.predict(points) != (points[:, 0] >= 400_000))
                 stated += 1
                 broken += share + astray * (1 - 2 * share) >= result.error_bound
-        print(
-            f"noise {share:.2%}, {options}: {len(arguments.seeds)} runs, {stated} bounds, {broken} broken",
-            flush=True,
-        )
+        print(f"{name}: {len(seeds)} runs, {stated} bounds stated, {broken} broken", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parts = parser.add_subparsers(required=True)
-    for run, runs in (cases, 20), (workers, 1), (models, 1), (programs, 1), (bounds, 200):
+    for run, runs in (cases, 20), (workers, 1), (models, 1), (programs, 1), (bounds, 1000):
         part = parts.add_parser(run.__name__, help=run.__doc__.replace("%", "%%"))
         part.add_argument("--seed", type=int, default=0, help="the first seed")
         part.add_argument("--runs", type=int, default=runs)

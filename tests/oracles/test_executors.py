@@ -95,7 +95,7 @@ def test_a_dask_cluster_in_which_a_worker_dies(tmp_path):
         Client(cluster) as client,
     ):
         with pytest.raises(ft.InputTypeError, match="get_executor"):
-            ft.learn(fragile, SPACE, executor=client)
+            ft.learn(target, SPACE, executor=client)
         result = ft.learn(
             fragile, {"x": (0, 99)}, executor=client.get_executor(), journal=tmp_path / "journal"
         )
