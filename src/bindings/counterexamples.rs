@@ -23,10 +23,6 @@ impl Conjecturer {
         Ok(Self(Learner::new(bounds, lift, seed)))
     }
 
-    fn bits(&self) -> String {
-        self.0.bits()
-    }
-
     /// Adds an example, which must not contradict an earlier one.
     fn tell(&mut self, point: Point, label: bool) -> PyResult<()> {
         if !self.0.bounds().contains(&point) {

@@ -4,12 +4,14 @@
 //! an integer plane near the centre of each atom's version space. `planes` prices one atom, `search`
 //! arranges atoms into formulas, and `query` picks the planes to ask about.
 
+mod hull;
 mod planes;
 mod query;
 mod search;
 
 use std::sync::Arc;
 
+use hull::Hull;
 use planes::{Clue, Scale};
 use query::{Choice, polarities};
 use rand::prelude::*;
@@ -17,26 +19,19 @@ use rand_pcg::Pcg64Mcg;
 use search::Search;
 
 use crate::exact::Int;
-use crate::geometry::hyperplane::affine_hull;
-use crate::geometry::polynomial::{Bounds, Halfspace, Lift, Point};
+
+use crate::geometry::polynomial::{Bounds, Halfspace, Lift};
 use crate::geometry::shape::Shape;
 use crate::logic::{Bits, Formula, Gate};
 use crate::watch::{Watch, Watched};
-
-fn knob(name: &str, default: f64) -> f64 {
-    static KNOBS: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_string(), v.parse().ok()?)))
-            .collect()
-    });
-    KNOBS.iter().find(|(k, _)| k == name).map_or(default, |k| k.1)
-}
 
 /// The learner gives up on examples that it cannot explain with this many atoms.
 pub const MAX_ATOMS: usize = 200;
 /// Planes are first sought within this many bits of zero, and then in steps of `REACH_STEP` more.
 const FIRST_REACH: usize = 8;
 const REACH_STEP: usize = 4;
+/// What a counterexample should add to the model.
+const FAIR_BITS: f64 = 1.1;
 
 /// A formula over canonical halfspaces, of which the last few stand for their boundaries.
 struct Hypothesis {
@@ -63,9 +58,7 @@ pub struct Learner {
     search: Search,
     /// The examples that no hypothesis has got wrong yet, as features.
     waiting: Vec<(Vec<Int>, bool)>,
-    /// Positive points that span the same flat as all of them, and that flat's equations.
-    spanning: Vec<Point>,
-    hull: Vec<Halfspace>,
+    hull: Hull,
     /// How many deviations the planes of a query move towards making it true.
     lean: f64,
     hypothesis: Hypothesis,
@@ -84,8 +77,7 @@ impl Learner {
             bounds,
             reach: FIRST_REACH,
             waiting: Vec::new(),
-            spanning: Vec::new(),
-            hull: Vec::new(),
+            hull: Hull::default(),
             lean: 0.0,
             hypothesis: Hypothesis {
                 planes: Arc::new([]),
@@ -100,22 +92,6 @@ impl Learner {
     /// The space.
     pub fn bounds(&self) -> &Bounds {
         &self.bounds
-    }
-
-    /// dbg
-    pub fn bits(&self) -> String {
-        let b = &self.search.best;
-        format!(
-            "{:.1} lean {:.1} {} {}",
-            b.bits,
-            self.lean,
-            b.atoms
-                .iter()
-                .map(|a| format!("{}{:.0}", if a.fit.band().is_some() { "s" } else { "f" }, a.fit.bits))
-                .collect::<Vec<_>>()
-                .join(" "),
-            self.search.examples.dbg()
-        )
     }
 
     /// Adds an example. The point must be within the bounds, and not have been told with the other label.
@@ -159,15 +135,8 @@ impl Learner {
     fn admit(&mut self, index: usize, watch: &Watch) -> Watched<()> {
         let (features, label) = self.waiting[index].clone();
         let point = &features[..self.lift.dimension()];
-        if label
-            && (self.spanning.is_empty() || self.hull.iter().any(|plane| !plane.level(&features).is_zero()))
-        {
-            let spanning = [&self.spanning[..], &[point.to_vec()]].concat();
-            let equations = affine_hull(&spanning, watch)?.into_iter().map(|mut plane| {
-                plane.normal.resize(features.len(), Int::ZERO);
-                Halfspace { normal: plane.normal, bound: plane.offset }
-            });
-            (self.hull, self.spanning) = (equations.collect(), spanning);
+        if label {
+            self.hull.widen(&features, &self.lift, &self.bounds, watch)?;
         }
         self.waiting.swap_remove(index);
         self.stale = true;
@@ -180,11 +149,9 @@ impl Learner {
         let (before, clue) =
             (self.search.best.bits, Clue::new(&features, self.hypothesis.planes.clone(), &self.bounds.0));
         self.search.add(features, label, clue, watch)?;
-        // A teacher that has a choice may keep giving cheap counterexamples of one label. Leaning removes those.
-        let goal = knob("GOAL", 0.9);
-        let shortfall = (goal - (self.search.best.bits - before)).clamp(0.0, goal);
-        self.lean =
-            knob("DECAY", 0.9) * self.lean + knob("RATE", 0.5) * if label { shortfall } else { -shortfall };
+        // A teacher with a choice may keep giving cheap counterexamples of one label. Leaning removes those.
+        let shortfall = (FAIR_BITS - (self.search.best.bits - before).abs()).max(0.0);
+        self.lean = 0.9 * self.lean + 0.5 * if label { shortfall } else { -shortfall };
         Ok(())
     }
 
@@ -206,7 +173,7 @@ impl Learner {
             let (mut planes, signs): (Vec<_>, Vec<_>) =
                 chosen.iter().flatten().map(Halfspace::canonical).unzip();
             let formula = model.formula.substitute(&|atom| Formula::Literal(atom, signs[atom]));
-            planes.extend(self.hull.iter().cloned());
+            planes.extend(self.hull.equations.iter().cloned());
             let formula =
                 Formula::join(Gate::And, (signs.len()..planes.len()).map(Formula::atom).chain([formula]));
             return Hypothesis { planes: planes.into(), equations_from: signs.len(), formula };

@@ -1,10 +1,22 @@
 //! Turns version spaces into the integer planes to ask about.
+//!
+//! Asking about a version space's centre earns about a bit whatever the answer. A teacher that answers
+//! with corners allows more, since a corner that is not on our plane is on the target's. Each such guess
+//! that fails is followed by one at the centre again.
 
-use super::knob;
 use super::planes::{Band, Cone, Examples, Fit, Form, Normal, Phantom, Sides, System};
 use crate::exact::{Int, vector};
 use crate::geometry::polynomial::Halfspace;
 use crate::logic::{Formula, Gate};
+
+/// After this many counterexamples in a row on one side, the plane is tried against the other side.
+const STREAK: usize = 3;
+/// From then on, each one moves the plane this many deviations further away.
+const GALLOP: f64 = 0.6;
+/// The squared distance from the centre, in deviations for each axis, that rounding may cost.
+const TOLERANCE: f64 = 0.05;
+/// A gap of fewer levels is just halved.
+const MIN_HUG: i32 = 4;
 
 /// For each atom: 1 if making it true can only make the formula true, -1 if only false, else 0.
 pub fn polarities(formula: &Formula, atoms: usize) -> Vec<f64> {
@@ -41,38 +53,35 @@ impl Choice<'_> {
         }
     }
 
+    /// How far a run of corners on one side has gone past what chance explains, if the newest presses.
+    fn overrun(&self, cone: &Cone) -> Option<usize> {
+        let newest = self.examples.len() - 1;
+        let side = &self.sides[usize::from(self.sides[1].get(newest))];
+        let run = (0..=newest).rev().take_while(|&example| side.get(example)).count();
+        (run >= STREAK && self.examples.meets_corners() && cone.pressing.contains(&newest))
+            .then(|| run + 1 - STREAK)
+    }
+
     /// Pressing examples that are likely to lie on the target's boundary, the likeliest first.
     fn suspects(&self, cone: &Cone) -> Vec<usize> {
-        let examples = self.examples;
-        let newest = examples.len() - 1;
-        let side = usize::from(self.sides[1].get(newest));
-        let run = (0..=newest).rev().take_while(|&example| self.sides[side].get(example)).count();
-        let overrun = cone.pressing.contains(&newest) && run >= knob("STREAK", 3.0) as usize;
-        let likely = |example: &usize| match overrun {
-            true => self.sides[1 - side].get(*example),
-            false => {
-                knob("PINB", 1.0) > 0.0
-                    && examples.clues[*example].is_striking()
-                    && (self.sides[0].get(*example) || self.sides[1].get(*example))
-            }
-        };
-        let mut suspects: Vec<usize> = cone.pressing.iter().copied().filter(likely).collect();
-        suspects.sort_unstable_by(|a, b| b.cmp(a));
-        if overrun {
+        let (examples, mut suspects) = (self.examples, cone.pressing.clone());
+        if let Some(excess) = self.overrun(cone) {
+            let opposite = &self.sides[usize::from(!self.sides[1].get(examples.len() - 1))];
             let depth = |example: &usize| cone.depth(&examples.rows[*example]).abs();
+            suspects.retain(|&example| opposite.get(example));
             suspects.sort_by(|a, b| depth(a).total_cmp(&depth(b)));
-            suspects.truncate(run + 1 - knob("STREAK", 3.0) as usize);
+            suspects.truncate(excess);
+        } else {
+            let held = &self.sides[0] | &self.sides[1];
+            suspects.retain(|&example| held.get(example) && examples.clues[example].is_striking());
+            suspects.sort_unstable_by(|a, b| b.cmp(a));
         }
         suspects
     }
 
     /// Neighbours across the boundary, made up for as many suspects as one plane can pass by.
     fn pins(&self, cone: &Cone) -> Vec<Phantom> {
-        let (mut phantoms, mut frame) = (Vec::new(), cone.frame.clone());
-        if !self.examples.meets_corners() {
-            return phantoms;
-        }
-        let slopes = cone.sways();
+        let (mut phantoms, mut frame, slopes) = (Vec::new(), cone.frame.clone(), cone.sways());
         for example in self.suspects(cone) {
             let (side, mut row) = (self.sides[1].get(example), self.examples.rows[example].clone());
             for (&feature, slope) in cone.frame.support().iter().zip(&slopes) {
@@ -98,12 +107,16 @@ impl Choice<'_> {
             return self.in_band(&band);
         }
         cone.lean(&system, self.lean);
+        if let Some(excess) = self.overrun(known) {
+            let newest = self.examples.rows.last()?;
+            cone.retreat(&system, newest, GALLOP * excess as f64);
+        }
         self.near_centre(&cone)
     }
 
     /// The shortest integer plane that is about as good a query as the centre.
     fn near_centre(&self, cone: &Cone) -> Option<Halfspace> {
-        let tolerance = knob("TOL", 0.05) * cone.frame.size() as f64;
+        let tolerance = TOLERANCE * cone.frame.size() as f64;
         let planes = (1..12).flat_map(|step| cone.integer_planes(0.25f64.powi(step)));
         planes.filter(|&(distance, _)| distance < tolerance).find_map(|(_, plane)| {
             let (coefficients, constant) =
@@ -122,32 +135,37 @@ impl Choice<'_> {
         let gap = self.examples.gap(normal, *rising, self.sides)?;
         let (low, high) = (gap.0.clone().max(band.low.clone()), gap.1.clone().min(band.high.clone()));
         let (low, high) = if low < high { (low, high) } else { gap };
-        let share = (1.0 - (0.6 * if *rising { self.lean } else { -self.lean }).tanh()) / 2.0;
-        let bound = self.hugging(normal, &low, &high).unwrap_or_else(|| normal.quantile(&low, &high, share));
+        let at_end = |example: usize| {
+            let level = normal.level(&self.examples.rows[example]);
+            (level == low || level == high).then_some((example, level == high, level))
+        };
+        let mut ends: Vec<End> = (&self.sides[0] | &self.sides[1]).ones().filter_map(at_end).collect();
+        ends.reverse();
+        let bound = self.hugging(normal, &ends, &high - &low).unwrap_or_else(|| {
+            let share = (1.0 - (0.6 * if *rising { self.lean } else { -self.lean }).tanh()) / 2.0;
+            normal.quantile(&low, &high, share)
+        });
         Some(oriented(normal, *rising, bound))
     }
 
-    /// The bound next to the latest example at an end of the gap that no query of ours put there.
+    /// The bound next to the latest corner at an end of the gap that no query of ours put there.
     ///
     /// A solver's corner is on our plane or on the target's. An example is ours if it came within an eighth
     /// of the gap of our bound, so a teacher that hugs the hypothesis is soon met with halving again.
-    fn hugging(&self, normal: &Normal, low: &Int, high: &Int) -> Option<Int> {
-        let (examples, near) = (self.examples, ((high - low) >> 3) + Int::ONE);
-        if !examples.meets_corners() || (high - low) < Int::from(knob("HUG", 4.0) as i32) {
-            return None;
-        }
-        let held: Vec<usize> = (&self.sides[0] | &self.sides[1]).ones().collect();
-        let mut tried = [false; 2];
-        held.into_iter().rev().find_map(|example| {
-            let level = normal.level(&examples.rows[example]);
-            let end = [low, high].iter().position(|&end| *end == level)?;
-            let mut asked =
-                examples.clues[example].asked.iter().filter(|plane| plane.normal == normal.coefficients);
-            tried[end] |= asked.any(|plane| (&level - &plane.bound).abs() <= near);
-            (!tried[end]).then(|| if end == 0 { level + Int::ONE } else { level })
+    fn hugging(&self, normal: &Normal, ends: &[End], gap: Int) -> Option<Int> {
+        let (near, mut tried) = ((&gap >> 3) + Int::ONE, [false; 2]);
+        ends.iter().filter(|_| gap >= Int::from(MIN_HUG)).find_map(|(example, upper, level)| {
+            let (clue, end) = (&self.examples.clues[*example], usize::from(*upper));
+            let mut asked = clue.asked.iter().filter(|plane| plane.normal == normal.coefficients);
+            tried[end] |= asked.any(|plane| (level - &plane.bound).abs() <= near);
+            let worthwhile = clue.cornered || tried[1 - end] && self.examples.meets_corners();
+            (worthwhile && !tried[end]).then(|| level + Int::from(i32::from(!upper)))
         })
     }
 }
+
+/// An example at an end of a gap, whether that is the upper one, and its level.
+type End = (usize, bool, Int);
 
 /// The halfspace from the level `bound` up, or else its complement.
 fn oriented(normal: &Normal, rising: bool, bound: Int) -> Halfspace {

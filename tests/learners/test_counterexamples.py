@@ -1,10 +1,13 @@
 import itertools
 import random
+import runpy
 from decimal import Decimal
+from pathlib import Path
 
 import facetry as ft
 import numpy as np
 import pytest
+import z3
 from other_teachers import Cvc5Teacher, GrudgingTeacher
 from targets import Atom, Target, draw
 from teachers import RandomTeacher, SolverTeacher, StingyTeacher
@@ -127,3 +130,73 @@ def test_a_budget_stops_the_run_with_the_best_rule_so_far():
     result = learned(draw("polygon-6"), max_queries=10)
     assert (result.status, result.queries.equivalence) == ("stopped", 10)
     assert result.rule.atoms
+
+
+def verified(space, truth, **options):
+    """Learns with Z3 as the teacher, over ranges that may have no ends."""
+    context = z3.Context()
+    names = {name: z3.Int(name, context) for name in space}
+    target = truth(*names.values())
+
+    def teacher(rule):
+        solver = z3.Solver(ctx=context)
+        solver.add(
+            z3.parse_smt2_string(f"(assert {rule.to_smtlib()})", decls=names, ctx=context)[0] != target
+        )
+        solver.add(*(names[name] >= low for name, (low, _) in space.items() if low is not None))
+        solver.add(*(names[name] <= high for name, (_, high) in space.items() if high is not None))
+        if (outcome := solver.check()) == z3.unsat:
+            return None
+        assert outcome == z3.sat
+        model = solver.model()
+        return [model.eval(x, True).as_long() for x in names.values()], z3.is_true(model.eval(target, True))
+
+    return ft.learn(None, space, teacher=teacher, max_queries=200, **options)
+
+
+@pytest.mark.parametrize(
+    ("truth", "atoms"),
+    [
+        (lambda x, y: z3.And(3 * x + 5 * y >= 1_234_567, x - 2 * y <= -(10**30)), 2),
+        (lambda x, y: 3 * x != 2 * y + 1_000_001, 1),
+        (lambda x, y: z3.Or(x == y + 1234, 2 * x + 3 * y == 9_000_001), 2),
+    ],
+)
+def test_unbounded_variables(truth, atoms):
+    result = verified({"x": (None, None), "y": (None, None)}, truth)
+    assert (result.status, len(result.rule.atoms)) == ("proved", atoms)
+
+
+def test_an_equation_of_degree_two_takes_a_query_for_each_monomial():
+    points = [(flag, x, x * x + 3 + miss) for x in range(-40, 41) for miss in (0, 1) for flag in (0, 1)]
+    teacher = enumerating(points, lambda _, x, y: y == x * x + 3)
+    result = ft.learn(None, {"flag": (0, 1), "x": (-40, 40), "y": (0, 2000)}, teacher=teacher, degree=2)
+    assert [str(atom) for atom in result.rule.atoms] == ["y - x**2 == 3"]
+    assert result.queries.equivalence <= 10
+
+
+def test_a_teacher_that_only_ever_moves_by_one_cannot_slow_the_search():
+    threshold = 10**40 + 12_345
+
+    def creeping(rule):
+        """Answers next to the rule's own bound."""
+        bounds = [atom.bound + step for atom in rule.atoms for step in (-1, 0, 1)]
+        wrong = (x for x in [*bounds, threshold - 1, threshold] if rule(x) != (x >= threshold))
+        return next((((x,), x >= threshold) for x in wrong), None)
+
+    learner = ft.Learner({"x": (None, None)})
+    learner.tell((0,), False)
+    learner.tell((10**60,), True)
+    for _ in range(2 * (10**60).bit_length()):
+        if (answer := creeping(learner.hypothesis())) is None:
+            break
+        learner.tell(*answer)
+    assert [atom.bound for atom in learner.hypothesis().atoms] == [threshold]
+
+
+def test_the_example_finds_the_precondition_where_a_tree_does_not():
+    example = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "precondition.py"))
+    rule, rounds = example["with_facetry"]()
+    assert len(rule.atoms) == 3
+    assert rule(340_403, 0) and not rule(340_404, 0)
+    assert example["with_a_tree"](rounds) is None

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::cone::Cone;
 use super::frame::Frame;
-use super::prior::Normal;
+use super::prior::{Normal, log2};
 use super::{Examples, Sides};
 use crate::exact::Int;
 use crate::logic::Bits;
@@ -22,6 +22,15 @@ pub struct Band {
     pub high: Int,
     /// The part of the price that another atom with this normal need not pay.
     pub normal_bits: f64,
+}
+
+impl Band {
+    /// The price of this bound as a log-uniform distance from a parallel one, which makes thin slabs cheap.
+    pub fn bits_beside(&self, other: &Self) -> f64 {
+        let distance = (&self.low + &self.high - &other.low - &other.high).abs() >> 1;
+        let scales = log2(&(&self.normal.ceiling - &self.normal.floor));
+        (log2(&(distance + Int::ONE)) - log2(&(&self.high - &self.low))).max(0.0) + scales.log2() + 1.0
+    }
 }
 
 /// A version space.

@@ -38,6 +38,8 @@ pub struct Attempt<'a> {
     pub floor: f64,
     /// The price to beat.
     pub limit: f64,
+    /// How often to look for a new normal when no plane fits all the examples.
+    pub obliqueness: f64,
 }
 
 impl Attempt<'_> {
@@ -97,14 +99,14 @@ impl Attempt<'_> {
             System::new(examples, &self.wanted, &[], &self.support, self.start.and_then(Fit::frame));
         let (mut sides, mut loss) = (self.wanted.clone(), 0.0);
         if system.separate().is_none() {
-            if self.floor + 2.0 >= limit {
+            if self.floor + 2.0 >= limit || !rng.random_bool(self.obliqueness) {
                 return None;
             }
             let system = system.at_root();
             let weights: Vec<f64> = system.sources.iter().map(|&(example, _)| self.weight(example)).collect();
             let plane = self.first_plane(&system, rng);
             let mut best = Sweep::new(system.rows, &weights, plane, rng);
-            if rng.random() {
+            if best.loss + self.floor < limit + 2.0 * FEATURE_BITS && rng.random() {
                 best = best.thinned(FEATURE_BITS, rng);
             }
             loss = best.loss;

@@ -290,8 +290,22 @@ impl Cone {
             add_scaled(&mut upward, sign * (-depth * depth / 2.0).exp(), &along);
         }
         normalise(&mut upward);
+        self.shift(system, &upward, deviations);
+    }
+
+    /// Moves the centre `deviations` away from an example, but keeps it inside.
+    pub fn retreat(&mut self, system: &System, example: &[Int], deviations: f64) {
+        let row = self.frame.place(example);
+        let mut away: Vec<f64> = self.spread.chunks_exact(row.len()).map(|step| dot(step, &row)).collect();
+        normalise(&mut away);
+        self.shift(system, &away, deviations.copysign(dot(&row, &self.centre)));
+    }
+
+    /// Moves the centre along a unit combination of the spread's rows, less far as a constraint comes near.
+    fn shift(&mut self, system: &System, heading: &[f64], deviations: f64) {
+        let size = self.frame.size();
         let mut step = vec![0.0; size];
-        for (part, axis) in upward.iter().zip(self.spread.chunks_exact(size)) {
+        for (part, axis) in heading.iter().zip(self.spread.chunks_exact(size)) {
             add_scaled(&mut step, part * deviations.signum(), axis);
         }
         let opposed = system.rows.chunks_exact(size).filter(|row| dot(row, &step) < 0.0);

@@ -1,5 +1,6 @@
 //! The cheapest description of a plane that has given examples on each side.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use super::atom::{Band, Fit, Form};
@@ -17,6 +18,9 @@ pub const SHARED_BITS: f64 = 5.0;
 const FREE_BITS: f64 = 1.5;
 /// A normal that beats its cone by this much is not questioned while it fits.
 const SAFE_LEAD: f64 = 4.0;
+
+/// Bounds the error of a sum of products in doubles, relative to their sizes, for up to 4,000 terms.
+const ROUNDING: f64 = 1e-12;
 
 /// The cheapest band offered so far, if any costs less than the price to beat.
 pub struct Cheapest<'a> {
@@ -53,8 +57,7 @@ impl<'a> Cheapest<'a> {
                 high.clone().min(&wall.level + &normal.slack + Int::ONE),
             );
             if low < high {
-                let bits = wall.bits()
-                    + window.ratio(&(&high - &low)).log2() * crate::counterexamples::knob("WINDOW", 0.5);
+                let bits = wall.bits() + window.ratio(&(&high - &low)).log2() / 2.0;
                 if loss + bits < self.price {
                     let band = Band { normal: normal.clone(), rising, low, high, normal_bits: 0.0 };
                     (self.price, self.band) = (loss + bits, Some((band, bits)));
@@ -118,12 +121,24 @@ impl Examples {
 
     /// The highest level of one side and the lowest of the other, if they are in that order.
     pub fn gap(&self, normal: &Normal, rising: bool, sides: &Sides) -> Option<(Int, Int)> {
-        let levels =
-            |side: bool| sides[usize::from(side)].ones().map(|example| normal.level(&self.rows[example]));
-        let low = levels(!rising).max().unwrap_or_else(|| normal.floor.clone());
-        let high = levels(rising)
-            .try_fold(normal.ceiling.clone(), |high, level| (level > low).then(|| high.min(level)))?;
-        Some((low, high))
+        let coefficients: Vec<f64> = normal.coefficients.iter().map(Int::to_f64).collect();
+        // Doubles rule out most examples. Where they overflow, the comparison fails and rules out none.
+        let contenders = |side: bool, sign: f64| {
+            let estimate = |example: usize| {
+                let terms = coefficients.iter().zip(&self.rough[example]).map(|(a, b)| a * b);
+                let (level, bulk) =
+                    terms.fold((0.0, 0.0), |(level, bulk), term| (level + term, bulk + term.abs()));
+                (example, sign * level, bulk * ROUNDING)
+            };
+            let mut estimates: Vec<_> = sides[usize::from(side)].ones().map(estimate).collect();
+            let least =
+                estimates.iter().map(|(_, level, error)| level - error).fold(f64::NEG_INFINITY, f64::max);
+            estimates.retain(|(_, level, error)| (level + error).partial_cmp(&least) != Some(Ordering::Less));
+            estimates.into_iter().map(|(example, ..)| normal.level(&self.rows[example]))
+        };
+        let low = contenders(!rising, 1.0).max().unwrap_or_else(|| normal.floor.clone());
+        let high = contenders(rising, -1.0).min().unwrap_or_else(|| normal.ceiling.clone());
+        (low < high).then_some((low, high))
     }
 
     fn try_normal(&self, normal: &Arc<Normal>, rising: bool, sides: &Sides, cheapest: &mut Cheapest) {
@@ -134,8 +149,7 @@ impl Examples {
 
     /// The band in this cone that is likelier than all the rest of it, if there is one.
     pub fn likely_band(&self, cone: &Cone, sides: &Sides) -> Option<Band> {
-        let mut cheapest =
-            Cheapest::under(self.free_bits(cone) - crate::counterexamples::knob("SNAP", 0.0), &[]);
+        let mut cheapest = Cheapest::under(self.free_bits(cone), &[]);
         for (_, plane) in cone.integer_planes(0.5).filter(|&(distance, _)| distance < 8.0) {
             let normal = Normal::along(&cone.frame.normal(&plane, self.features()), &self.scale);
             let Some((normal, rising)) = normal else { continue };

@@ -7,11 +7,13 @@
 use std::sync::{Mutex, MutexGuard};
 
 use super::linear::{Step, normalise, reduce};
-use super::prior::{Scale, log2};
+use super::prior::{Scale, log2, split};
 use crate::exact::{Int, vector};
 
 /// Basis planes that would be more bits shorter than the longest are lengthened, to keep squares finite.
 const MAX_SPREAD: usize = 400;
+/// A sum may be this many times smaller than its terms, and still be taken from doubles.
+const MAX_CANCELLATION: f64 = 100.0;
 
 /// A basis of the planes over some features. A plane is a vector of doubles, one for each axis.
 pub struct Frame {
@@ -24,13 +26,15 @@ pub struct Frame {
     /// Integer planes over `columns`. Axis `i` is `basis[i] / 2^exponents[i]`.
     basis: Vec<Vec<Int>>,
     exponents: Vec<i64>,
+    /// The axes, rounded, one after another.
+    rough: Vec<f64>,
     placed: Mutex<Vec<f64>>,
 }
 
 /// `value / 2^exponent`.
 fn shrunk(value: &Int, exponent: i64) -> f64 {
-    let excess = value.bits().saturating_sub(62);
-    libm::ldexp((value >> excess).to_f64(), (excess as i64 - exponent).clamp(-2000, 2000) as i32)
+    let (mantissa, excess) = split(value);
+    libm::ldexp(mantissa, (excess as i64 - exponent).clamp(-4000, 4000) as i32)
 }
 
 impl Frame {
@@ -78,7 +82,11 @@ impl Frame {
             prior[(size - 1) * size + axis] =
                 shrunk(&vector::dot(plane, &centre), exponent + 1) / Scale::offset_spread(size - 1);
         }
-        Self { columns, prior, log_volume, basis, exponents, placed: Mutex::default() }
+        let axes = basis.iter().zip(&exponents);
+        let rough = axes
+            .flat_map(|(plane, &exponent)| plane.iter().map(move |entry| shrunk(entry, exponent)))
+            .collect();
+        Self { columns, prior, log_volume, basis, exponents, rough, placed: Mutex::default() }
     }
 
     /// The number of axes.
@@ -98,6 +106,24 @@ impl Frame {
 
     /// The unit vector whose product with a plane has the sign that the plane gives this example.
     pub fn place(&self, row: &[Int]) -> Vec<f64> {
+        self.place_roughly(row).unwrap_or_else(|| self.place_exactly(row))
+    }
+
+    /// [`Frame::place`] in doubles, unless cancellation takes too many of their digits.
+    fn place_roughly(&self, row: &[Int]) -> Option<Vec<f64>> {
+        let (mut placed, mut bulk) = (vec![0.0; self.size()], 0.0);
+        for (at, &column) in self.columns.iter().enumerate() {
+            let value = row[column].to_f64();
+            for (total, entry) in placed.iter_mut().zip(self.rough[at..].iter().step_by(self.size())) {
+                *total += value * entry;
+                bulk += (value * entry).abs();
+            }
+        }
+        let length = normalise(&mut placed);
+        (length.is_normal() && bulk < MAX_CANCELLATION * length).then_some(placed)
+    }
+
+    fn place_exactly(&self, row: &[Int]) -> Vec<f64> {
         let row = self.restrict(row);
         let values: Vec<Int> = self.basis.iter().map(|plane| vector::dot(plane, &row)).collect();
         let scaled = || values.iter().zip(&self.exponents);

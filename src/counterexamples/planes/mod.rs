@@ -21,6 +21,7 @@ mod fitting;
 mod frame;
 mod linear;
 mod prior;
+mod slab;
 mod sweep;
 mod system;
 mod walls;
@@ -52,6 +53,8 @@ pub type Sides = [Bits; 2];
 pub struct Examples {
     /// Each example's features, and then 1.
     pub rows: Vec<Vec<Int>>,
+    /// The same, rounded.
+    rough: Vec<Vec<f64>>,
     pub labels: Bits,
     pub scale: Scale,
     pub clues: Vec<Clue>,
@@ -72,6 +75,7 @@ impl Examples {
         Self {
             directions: normals.map(|(normal, _)| Direction::new(Arc::new(normal), &[])).collect(),
             rows: Vec::new(),
+            rough: Vec::new(),
             labels: Bits::default(),
             clues: Vec::new(),
             scale,
@@ -79,20 +83,6 @@ impl Examples {
             cornering: 0.0,
             root_frames: Mutex::default(),
         }
-    }
-
-    pub fn dbg(&self) -> String {
-        let n = self.len().max(1) - 1;
-        self.directions
-            .iter()
-            .flat_map(|d| {
-                d.walls
-                    .iter()
-                    .filter(|w| (&w.level - &d.levels[n]).abs() <= d.normal.slack)
-                    .map(|w| format!("{:?}@{:.0}", d.normal.coefficients, w.evidence))
-            })
-            .collect::<Vec<_>>()
-            .join(" ")
     }
 
     /// Measures planes on another scale from now on.
@@ -119,6 +109,7 @@ impl Examples {
     pub fn push(&mut self, mut row: Vec<Int>, label: bool, clue: Clue) {
         row.push(Int::ONE);
         self.directions.iter_mut().for_each(|direction| direction.push(&row));
+        self.rough.push(row.iter().map(Int::to_f64).collect());
         self.rows.push(row);
         self.labels.push(label);
         self.clues.push(clue);

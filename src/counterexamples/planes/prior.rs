@@ -6,12 +6,20 @@ use crate::exact::Int;
 use crate::numeric::{log2_choose, log2_gamma};
 
 /// The prior's share for bounds that are small however wide the range is.
-const SMALL_BOUNDS: f64 = 0.1;
+const SMALL_BOUNDS: f64 = 0.02;
+
+/// The value as a finite double times a power of two, and that power's exponent.
+pub fn split(value: &Int) -> (f64, usize) {
+    match value.bits().saturating_sub(1000) {
+        0 => (value.to_f64(), 0),
+        excess => ((value >> excess).to_f64(), excess),
+    }
+}
 
 /// The logarithm to base 2 of the absolute value, at any magnitude.
 pub fn log2(value: &Int) -> f64 {
-    let excess = value.bits().saturating_sub(62);
-    (value >> excess).to_f64().abs().log2() + excess as f64
+    let (mantissa, excess) = split(value);
+    mantissa.abs().log2() + excess as f64
 }
 
 /// The range of each feature where the examples are.
@@ -121,10 +129,7 @@ impl Normal {
     fn masses(&self, low: &Int, high: &Int) -> (f64, f64) {
         let uniform = log2(&(high - low)) - log2(&(&self.ceiling - &self.floor));
         let small = (magnitude(high) - magnitude(low)) / (magnitude(&self.ceiling) - magnitude(&self.floor));
-        (
-            uniform + (1.0 - SMALL_BOUNDS).log2(),
-            (crate::counterexamples::knob("SMALL", 0.02) * small).log2().max(uniform - 20.0),
-        )
+        (uniform + (1.0 - SMALL_BOUNDS).log2(), (SMALL_BOUNDS * small).log2().max(uniform - 20.0))
     }
 
     /// The price of a bound above `low` and at most `high`.
@@ -150,6 +155,6 @@ impl Normal {
 
 /// A signed logarithm, on which small bounds are uniform.
 fn magnitude(level: &Int) -> f64 {
-    let size = log2(&(level.abs() + Int::ONE));
-    if level.is_negative() { -size } else { size }
+    let (mantissa, excess) = split(level);
+    ((mantissa.abs() + 1.0).log2() + excess as f64).copysign(mantissa)
 }

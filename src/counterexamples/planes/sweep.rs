@@ -88,7 +88,12 @@ impl<'a> Sweep<'a> {
         // For each row: the turn at which it changes side, and what that adds to the loss.
         let mut crossings = vec![(0.0, 0.0); count];
         let (mut axes, mut along) = (Vec::with_capacity(size * (size + 1)), vec![0.0; size]);
-        for _ in 0..(5 * used).min(MAX_TURNS) {
+        let patience = 3 * used / 2;
+        let mut last_gain = 0;
+        for step in 0..(5 * used).min(MAX_TURNS) {
+            if step > last_gain + patience {
+                break;
+            }
             // The newest pivot stays, and another is let go.
             pivots.swap(used - 1, rng.random_range(0..(used - 1).max(1)));
             axes.clear();
@@ -132,8 +137,8 @@ impl<'a> Sweep<'a> {
             add_scaled(&mut plane, near + 0.02 * (far - near).clamp(-1.0, 1.0), &turn);
             normalise(&mut plane);
             pivots[used - 1] = ends[0];
-            if loss < self.loss {
-                self.loss = loss;
+            if loss < self.loss - 1e-6 {
+                (self.loss, last_gain) = (loss, step);
                 self.plane.copy_from_slice(&plane);
             }
         }

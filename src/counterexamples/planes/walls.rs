@@ -14,17 +14,26 @@ use super::Examples;
 use super::direction::Direction;
 use super::linear::{extend_axes, normalise, reduce};
 use super::prior::Normal;
-use crate::counterexamples::knob;
 use crate::exact::Int;
 use crate::geometry::polynomial::Halfspace;
 use crate::numeric::{dot, log2_choose, norm};
 
 /// A wall with this many bits of evidence is taken as a fact.
 const CERTAIN: f64 = 6.0;
+/// A wall with less is forgotten. Long odds are worth keeping, since an atom on it must also fit its labels.
+const FAINTEST: f64 = -6.0;
+/// The least price of an atom on a wall.
+const WALL_BITS: f64 = 4.0;
+/// The tries to find a new normal through each example, times the square of the number of variables.
+const TRIALS: usize = 12_000;
+/// The most new normals through one example.
+const MAX_DISCOVERIES: usize = 3;
 /// An example this near an end of a variable's range was put there by it.
 const FACE_SLACK: i64 = 8;
 /// Edges are scaled down to this length, past which doubles cannot reduce them.
 const MAX_EDGE: f64 = 1e11;
+/// A unit vector this near the span of others is in it.
+const DEPENDENT: f64 = 4e-4;
 /// The most examples of one plane that are weighed.
 const MAX_WITNESSES: usize = 16;
 
@@ -39,7 +48,7 @@ pub struct Wall {
 impl Wall {
     /// The price of an atom on this wall.
     pub fn bits(&self) -> f64 {
-        (knob("WALLTOP", 10.0) - self.evidence).max(knob("WALL", 4.0))
+        (CERTAIN - self.evidence).max(WALL_BITS)
     }
 
     pub fn is_certain(&self) -> bool {
@@ -58,9 +67,12 @@ pub struct Clue {
     faces: usize,
     /// How many bits it added to the model.
     pub news: f64,
+    /// Whether it came among corners rather than among random points.
+    pub cornered: bool,
 }
 
-fn unit(vector: &[Int]) -> Vec<f64> {
+/// The unit vector along an integer one of any size.
+fn direction_of(vector: &[Int]) -> Vec<f64> {
     let top = vector.iter().map(Int::abs).max().unwrap_or(Int::ONE);
     let mut unit: Vec<f64> = vector.iter().map(|entry| entry.ratio(&top)).collect();
     normalise(&mut unit);
@@ -87,13 +99,13 @@ impl Clue {
         let faces = touched.len();
         for plane in asked.iter() {
             if plane.level(features).abs() <= plane.normal.iter().map(Int::abs).sum::<Int>() << 1 {
-                let normal = unit(&plane.normal);
+                let normal = direction_of(&plane.normal);
                 if !touched.iter().any(|other| parallel(other, &normal)) {
                     touched.push(normal);
                 }
             }
         }
-        Self { asked, touched, walls: Vec::new(), faces, news: 0.0 }
+        Self { asked, touched, walls: Vec::new(), faces, news: 0.0, cornered: false }
     }
 
     /// Whether the example lies on any plane that we know of, as a random point would not.
@@ -103,7 +115,7 @@ impl Clue {
 
     /// Whether the example told much, and lies on no plane that we asked about.
     pub fn is_striking(&self) -> bool {
-        self.news.abs() > knob("NEWS", 0.5) && self.touched.len() == self.faces
+        self.cornered && self.news.abs() > 0.5 && self.touched.len() == self.faces
     }
 
     /// Whether the known planes through the example leave it room to move.
@@ -113,9 +125,14 @@ impl Clue {
 
     /// Whether lying on a plane with this unit normal says anything of that plane.
     fn testifies(&self, normal: &[f64], variables: usize) -> bool {
-        let others = self.walls.iter().filter(|wall| !parallel(wall, normal)).count();
-        self.touched.len() + others < variables + knob("SPARE", 0.0) as usize
-            && !self.touched.iter().any(|known| parallel(known, normal))
+        let others = self.walls.iter().filter(|wall| !parallel(wall, normal));
+        let (mut axes, mut along) = (Vec::new(), vec![0.0; normal.len()]);
+        for known in self.touched.iter().chain(others) {
+            extend_axes(&mut axes, known, DEPENDENT, &mut along);
+        }
+        // A point where known planes meet is also on every plane through their intersection.
+        axes.len() < variables * normal.len()
+            && extend_axes(&mut axes, normal, DEPENDENT, &mut along) > DEPENDENT
     }
 }
 
@@ -155,7 +172,7 @@ impl Survey<'_> {
     /// A `known` normal was not fitted to these examples, so any distant one counts.
     fn evidence(&self, normal: &Normal, levels: impl Fn(usize) -> Int, known: bool) -> f64 {
         let Examples { clues, variables, .. } = self.examples;
-        let (newest, unit) = (clues.len() - 1, unit(&normal.coefficients));
+        let (newest, unit) = (clues.len() - 1, direction_of(&normal.coefficients));
         let level = levels(newest);
         let on_plane = (0..newest).rev().filter(|&example| (levels(example) - &level).abs() <= normal.slack);
         let witnesses =
@@ -214,7 +231,7 @@ impl Survey<'_> {
             let slack = shortest.iter().map(|entry| entry.abs()).sum::<f64>();
             let spare = total
                 - used as f64 * (1.0 + norm(shortest).log2())
-                - if count + 1 < used { 0.0 } else { knob("FULL", -3.0) };
+                - if count + 1 < used { 0.0 } else { FAINTEST };
             if spare > 0.0 && misses.iter().all(|miss| miss.abs() <= 1.5 * slack) {
                 let mut normal = vec![0; variables];
                 support.iter().zip(shortest).for_each(|(&variable, entry)| normal[variable] = *entry as i64);
@@ -226,11 +243,15 @@ impl Survey<'_> {
         }
     }
 
-    /// The new normal with most evidence, and that evidence.
-    fn discover(&self, rng: &mut Pcg64Mcg) -> Option<(Normal, f64)> {
+    /// The new normals with most evidence, each with that evidence.
+    fn discover(&self, rng: &mut Pcg64Mcg) -> Vec<(Normal, f64)> {
         let Examples { variables, rows, scale, .. } = self.examples;
-        let trials = (3 * self.loose.len().saturating_pow(*variables as u32 - 1))
-            .min(knob("TRIALS", 5000.0) as usize / variables.pow(2));
+        let trials = self
+            .loose
+            .len()
+            .saturating_pow(*variables as u32 - 1)
+            .saturating_mul(3)
+            .min(TRIALS / variables.pow(2));
         let mut normals = Vec::new();
         (0..trials).for_each(|_| self.trial(rng, |normal| normals.push(normal)));
         normals.sort_unstable();
@@ -243,21 +264,27 @@ impl Survey<'_> {
                 self.evidence(&normal, |example| normal.level(&rows[example]), false) - normal.bits;
             Some((normal, evidence))
         });
-        weighed.max_by(|a, b| a.1.total_cmp(&b.1))
+        let mut best: Vec<_> = weighed.collect();
+        best.sort_by(|a, b| b.1.total_cmp(&a.1));
+        best.truncate(MAX_DISCOVERIES);
+        best
     }
 }
 
 impl Examples {
-    /// Looks for walls through the newest example. True if one is new, or has become certain.
-    pub fn survey(&mut self, paid: &[Arc<Normal>], rng: &mut Pcg64Mcg) -> bool {
+    /// Looks for walls through the newest example.
+    ///
+    /// If one is new or has become certain, returns how much that calls for a search, from 0 to 1.
+    pub fn survey(&mut self, rng: &mut Pcg64Mcg) -> Option<f64> {
         let newest = self.len() - 1;
         self.credit_walls(newest..self.len());
         let special = f64::from(self.clues[newest].is_special());
         self.cornering += 0.3 * (special - self.cornering);
+        self.clues[newest].cornered = self.meets_corners();
         let loose: Vec<usize> =
             (0..newest).filter(|&example| self.clues[example].is_loose(self.variables)).collect();
         if !self.meets_corners() || loose.is_empty() || self.variables < 2 {
-            return false;
+            return None;
         }
         let edge = |row: &Vec<Int>| {
             row.iter()
@@ -274,8 +301,6 @@ impl Examples {
         let mut found: Vec<(Arc<Normal>, f64)> = Vec::new();
         for Direction { normal, levels, walls, .. } in linear {
             let trusted = normal.support.len() == 1
-                || paid.iter().any(|other| other.coefficients == normal.coefficients)
-                    && knob("PAID", 0.0) > 0.0
                 || walls
                     .iter()
                     .any(|wall| wall.is_certain() && (&wall.level - &levels[newest]).abs() > normal.slack);
@@ -286,40 +311,44 @@ impl Examples {
             ));
         }
         if self.clues[newest].is_loose(self.variables) {
-            found.extend(survey.discover(rng).map(|(normal, evidence)| (Arc::new(normal), evidence)));
+            found.extend(
+                survey.discover(rng).into_iter().map(|(normal, evidence)| (Arc::new(normal), evidence)),
+            );
         }
-        let mut news = false;
-        for (normal, evidence) in found.into_iter().filter(|&(_, evidence)| evidence > knob("LEAST", 0.0)) {
+        let mut strongest = f64::NEG_INFINITY;
+        for (normal, evidence) in found.into_iter().filter(|&(_, evidence)| evidence > FAINTEST) {
             let place = self.remember(&normal);
             let Direction { levels, walls, .. } = &mut self.directions[place];
             let wall = Wall { level: levels[newest].clone(), evidence };
             match walls.iter_mut().find(|old| (&old.level - &wall.level).abs() <= &normal.slack << 1) {
                 Some(old) => {
-                    news |= wall.is_certain() && !old.is_certain();
+                    if wall.is_certain() && !old.is_certain() {
+                        strongest = CERTAIN;
+                    }
                     old.evidence = old.evidence.max(evidence);
                 }
                 None => {
-                    news = true;
+                    strongest = strongest.max(evidence);
                     walls.push(wall);
                 }
             }
         }
-        if news {
+        if strongest >= CERTAIN {
             self.credit_walls(0..self.len());
         }
-        news
+        (strongest > FAINTEST).then(|| (1.0 - strongest / FAINTEST).min(1.0))
     }
 
     /// Whether the latest counterexamples were corners rather than random points.
     pub fn meets_corners(&self) -> bool {
-        self.cornering > knob("CORNER", 0.2)
+        self.cornering > 0.2
     }
 
     /// Notes in these examples' clues the certain walls that they lie on.
     fn credit_walls(&mut self, examples: std::ops::Range<usize>) {
         for Direction { normal, levels, walls, .. } in &self.directions {
             for wall in walls.iter().filter(|wall| wall.is_certain()) {
-                let unit = unit(&normal.coefficients);
+                let unit = direction_of(&normal.coefficients);
                 for example in examples
                     .clone()
                     .filter(|&example| (&levels[example] - &wall.level).abs() <= &normal.slack << 1)

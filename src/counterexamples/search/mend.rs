@@ -11,7 +11,9 @@ use crate::logic::{Bits, Formula, Gate, Place};
 use crate::watch::{Watch, Watched};
 
 /// The most atoms that one mend tries to move.
-const MAX_MOVES: usize = 6;
+const MAX_MOVES: usize = 4;
+/// A chain of mends seldom wins back more bits than this.
+const LEEWAY: f64 = 8.0;
 
 /// How a chain of mends goes.
 #[derive(Clone, Copy)]
@@ -144,6 +146,7 @@ impl<'a> Mend<'a> {
                 shared: &normals(&model.atoms, split.is_none().then_some(index)),
                 floor: if split.is_some() { 4.0 } else { old.fit.bits / 2.0 },
                 limit: self.limit - base,
+                obliqueness: self.model.obliqueness(),
             };
             if let Some((price, fit)) = attempt.run(&search.examples, &mut search.rng) {
                 let change = match split {
@@ -199,6 +202,7 @@ impl<'a> Mend<'a> {
                     shared: &shared,
                     floor: 5.0,
                     limit: self.limit - base,
+                    obliqueness: self.model.obliqueness(),
                 };
                 if let Some((price, fit)) = attempt.run(&search.examples, &mut search.rng) {
                     self.record(base + price, Change::Grow(site, fit));
@@ -278,7 +282,7 @@ impl Search {
     ) -> Watched<Option<Model>> {
         for _ in 0..plan.steps {
             watch.poll()?;
-            if !model.wrong.any() || model.bits > plan.ceiling + 10.0 {
+            if !model.wrong.any() || model.bits + model.wrong.count().min(8) as f64 > plan.ceiling + LEEWAY {
                 break;
             }
             self.work += 1;

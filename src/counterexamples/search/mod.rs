@@ -12,14 +12,17 @@ use rand::prelude::*;
 use rand_pcg::Pcg64Mcg;
 use rustc_hash::FxHashMap;
 
-use super::knob;
 use super::planes::{Atom, Clue, Examples, Scale, Sides};
 use crate::exact::Int;
 use crate::logic::{Bits, Formula};
 use crate::watch::{Watch, Watched};
 
 /// Mends after a surprising example, for each atom of the model.
-const EFFORT: f64 = 50.0;
+const EFFORT: f64 = 18.0;
+/// Past this many features, fewer mends make up for their cost.
+const NARROW: f64 = 10.0;
+/// The mean number of bits by which a worse model may still be taken up.
+const HEAT: f64 = 2.0;
 
 /// A local search over models, by ruin and repair.
 pub struct Search {
@@ -96,15 +99,14 @@ impl Search {
 
     /// Takes in an example. The best model agrees with it even if the search is interrupted.
     pub fn add(&mut self, features: Vec<Int>, label: bool, clue: Clue, watch: &Watch) -> Watched<()> {
-        let paid = model::normals(&self.best.atoms, None);
-        self.examples.keep_normals(&paid);
+        self.examples.keep_normals(&model::normals(&self.best.atoms, None));
         self.examples.push(features, label, clue);
-        let new_wall = self.examples.survey(&paid, &mut self.rng);
+        let new_wall = self.examples.survey(&mut self.rng);
         self.fitted.clear();
         self.work = 0;
         let (before, mut atoms) = (self.best.bits, self.best.atoms.clone());
         atoms.iter_mut().for_each(|atom| Arc::make_mut(atom).catch_up(&self.examples));
-        for index in (0..atoms.len()).filter(|_| new_wall) {
+        for index in (0..atoms.len()).filter(|_| new_wall.is_some()) {
             atoms[index] = self
                 .refit(&atoms[index].fit.sides.clone(), &atoms, index)
                 .unwrap_or_else(|| atoms[index].clone());
@@ -121,22 +123,23 @@ impl Search {
                 first?.filter(|model| model.bits < patched.bits).unwrap_or(patched)
             }
         };
-        self.anneal(&broken, before, new_wall, watch)?;
+        self.anneal(&broken, before, new_wall.unwrap_or(0.0), watch)?;
         while let Some(merged) = self.merge(&self.best.clone()) {
             self.best = merged;
+            watch.poll()?;
         }
         self.examples.clues.last_mut().expect("the example's").news = self.best.bits - before;
         Ok(())
     }
 
     /// Looks for a shorter model, the longer the more the latest example cost.
-    fn anneal(&mut self, broken: &Model, before: f64, new_wall: bool, watch: &Watch) -> Watched<()> {
-        let surprise = if new_wall { 1.0 } else { (self.best.bits - before - 3.0).clamp(0.0, 12.0) / 12.0 };
-        let budget =
-            knob("EFFORT", EFFORT) * (knob("BASE", 0.1) + surprise) * self.best.atoms.len().min(8) as f64;
+    fn anneal(&mut self, broken: &Model, before: f64, urgency: f64, watch: &Watch) -> Watched<()> {
+        let surprise = ((self.best.bits - before - 3.0) / 12.0).clamp(urgency, 1.0);
+        let narrowness = (NARROW / self.examples.features() as f64).powi(2).min(1.0);
+        let budget = EFFORT * narrowness * (0.1 + surprise) * self.best.atoms.len().min(8) as f64;
         let mut current = self.best.clone();
         while (self.work as f64) < budget && !current.atoms.is_empty() {
-            let ceiling = current.bits + knob("HEAT", 2.0) * self.rng.sample::<f64, _>(rand_distr::Exp1);
+            let ceiling = current.bits + HEAT * self.rng.sample::<f64, _>(rand_distr::Exp1);
             let penalty = self.rng.random_range(3.0..8.0);
             self.weigh(penalty);
             let model = if self.best.bits > before + 4.0 && broken.wrong.any() && self.rng.random_bool(0.15) {

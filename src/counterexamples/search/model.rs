@@ -46,6 +46,14 @@ pub struct Model {
     pub bits: f64,
 }
 
+impl Model {
+    /// How promising new normals are. Few help a model whose atoms are bounds on single features.
+    pub fn obliqueness(&self) -> f64 {
+        let oblique = self.atoms.iter().filter(|atom| atom.fit.support().len() > 1).count();
+        (1.5 * (oblique + 1) as f64 / (self.atoms.len() + 1) as f64).min(1.0)
+    }
+}
+
 /// The normals of all snapped atoms but one.
 pub fn normals(atoms: &[Arc<Atom>], except: Option<usize>) -> Vec<Arc<Normal>> {
     let others = atoms.iter().enumerate().filter(|&(index, _)| Some(index) != except);
@@ -135,6 +143,7 @@ impl Search {
         let mut bits =
             formula_bits(formula) + (formula.leaves() - atoms.len()) as f64 * repeat_bits(atoms.len());
         // Atoms tend to be alike in using one, some or all of the features.
+
         let mut kinds = [0.7f64; 3];
         for (index, atom) in atoms.iter().enumerate() {
             let used = atom.fit.support().len();
@@ -143,8 +152,11 @@ impl Search {
             kinds[kind] += 1.0;
             if let Some(band) = atom.fit.band().filter(|band| band.normal_bits > SHARED_BITS) {
                 let mut earlier = atoms[..index].iter().filter_map(|other| other.fit.band());
-                if earlier.any(|other| other.normal.coefficients == band.normal.coefficients) {
-                    bits -= band.normal_bits - SHARED_BITS;
+                if let Some(twin) =
+                    earlier.find(|other| other.normal.coefficients == band.normal.coefficients)
+                {
+                    let bound_bits = atom.fit.bits - band.normal_bits;
+                    bits += SHARED_BITS + band.bits_beside(twin).min(bound_bits) - atom.fit.bits;
                 }
             }
         }

@@ -25,16 +25,19 @@ enum Ruin {
     Rewrite,
     /// Starts over from a parity of the dearest atoms.
     Parity,
+    /// Starts over from a thin slab around the examples of the rarer label.
+    Enclose,
 }
 
 /// Each with how often it is tried.
-const RUINS: [(Ruin, f64); 6] = [
+const RUINS: [(Ruin, f64); 7] = [
     (Ruin::Drop, 5.0),
     (Ruin::Cut, 1.0),
     (Ruin::Release, 3.0),
     (Ruin::Graft, 2.0),
     (Ruin::Rewrite, 0.5),
     (Ruin::Parity, 0.5),
+    (Ruin::Enclose, 0.5),
 ];
 
 /// The formula without the literals of some atoms, and without the gates that this empties.
@@ -92,7 +95,19 @@ impl Search {
             Ruin::Rewrite => {
                 let table = Table { columns: model.columns.clone(), labels: self.examples.labels.clone() };
                 let costs: Vec<f64> = atoms.iter().map(|atom| atom.fit.bits).collect();
-                logic::fit(&table.project(&Vec::from_iter(0..atoms.len())), &costs, None, watch)?
+                logic::fit_with(
+                    &table.project(&Vec::from_iter(0..atoms.len())),
+                    &costs,
+                    None,
+                    logic::Effort::Quick,
+                    watch,
+                )?
+            }
+            Ruin::Enclose => {
+                let label = 2 * self.examples.labels.count() < self.examples.len();
+                let Some(slab) = self.examples.thin_slab(label, &mut self.rng) else { return Ok(None) };
+                (atoms, plan.spare) = (slab, &model.atoms);
+                Formula::join(Gate::And, (0..atoms.len()).map(Formula::atom)).equal_to(label)
             }
             Ruin::Parity => {
                 (plan.parity, plan.steps) = (true, 16);
