@@ -137,7 +137,7 @@ impl<'a> System<'a> {
                 let phantom = || &self.phantoms[source - self.examples.len()].0;
                 self.frame.restrict(self.examples.rows.get(source).unwrap_or_else(phantom))
             });
-            null_space(&exact.collect::<Vec<_>>(), size, &Watch::never())
+            null_space(exact.collect::<Vec<_>>(), size, &Watch::never())
                 .is_ok_and(|kernel| kernel.len() + rows.len() > size)
         }
     }
