@@ -6,6 +6,7 @@ from facetry.symbolic.algebra import factors_of, number, replace, substituted
 from facetry.symbolic.choices import made_at
 from facetry.symbolic.definitions import Case, solutions
 from facetry.symbolic.implicant import implicant
+from facetry.symbolic.measures import degree_of
 from facetry.symbolic.nodes import Formula, Linear, Product, Variable, age, atoms_of, descendants, evaluate
 from facetry.symbolic.projection import project
 from facetry.symbolic.solver import Point, Solver
@@ -55,10 +56,11 @@ class Cases:
 
 def _values(variable: Variable, body: Formula, point: Point) -> Iterator[Linear]:
     """Values to try: the variable's bounds, which serve many points, and last its own at the point."""
+    degree = degree_of(body)
     edges = [
         value + step
         for atom in atoms_of(body)
-        for _, value in solutions(atom, frozenset([variable]))
+        for _, value in solutions(atom, frozenset([variable]), degree)
         for step in ((0,) if atom.equation else (0, -atom.form.coefficient(variable)))
     ]
     yield from sorted(edges, key=lambda value: not value.terms)[:_MAX_TRIED_VALUES]

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from facetry.symbolic.algebra import all_of, any_of, conjuncts, flag, replace, truth
-from facetry.symbolic.measures import leaves
+from facetry.symbolic.measures import degree_of, leaves
 from facetry.symbolic.nodes import FALSE, TRUE, Atom, Formula, Linear, Node, Not, Variable, Xor, atom_of
 
 #: How many more leaves trying both values of a Boolean may make.
 _GROWTH = 8
+#: Putting products into products multiplies their degrees.
+_MAX_DEGREE = 32
 
 
 class Case(NamedTuple):
@@ -18,8 +20,10 @@ class Case(NamedTuple):
     solved: Formula
 
 
-def solutions(atom: Atom, variables: frozenset[Variable]) -> Iterator[tuple[Variable, Linear]]:
-    """For each variable that the atom's form can be solved for, the value that makes the form zero."""
+def solutions(atom: Atom, variables: frozenset[Variable], degree: int) -> Iterator[tuple[Variable, Linear]]:
+    """Variables with values that make the atom's form zero, for a formula of this degree."""
+    if degree > 1 and degree * (degree_of(atom) - 1) > _MAX_DEGREE:
+        return
     for term, c in reversed(atom.form.terms):
         if isinstance(term, Variable) and term in variables and abs(c) == 1 and not term.boolean:
             value = Linear.of(term) - atom.form * c
@@ -29,12 +33,12 @@ def solutions(atom: Atom, variables: frozenset[Variable]) -> Iterator[tuple[Vari
 
 def without_defined(variables: list[Variable], body: Formula) -> Case | None:
     """The body without some of the variables, if there are any that one case will do for."""
-    bound = frozenset(variables)
+    bound, degree = frozenset(variables), degree_of(body)
     values: dict[Node, Any] = {}
     defined: set[Variable] = set()
     used: set[Variable] = set()
     for part in conjuncts(body):
-        for variable, value in _definitions(part, bound):
+        for variable, value in _definitions(part, bound, degree):
             others = part.free - {variable}
             if variable not in used and defined.isdisjoint(part.free):
                 values[flag(variable) if variable.boolean else variable] = value
@@ -46,14 +50,16 @@ def without_defined(variables: list[Variable], body: Formula) -> Case | None:
     return Case(solved, solved)
 
 
-def _definitions(part: Formula, bound: frozenset[Variable]) -> Iterator[tuple[Variable, Linear | Formula]]:
+def _definitions(
+    part: Formula, bound: frozenset[Variable], degree: int
+) -> Iterator[tuple[Variable, Linear | Formula]]:
     denied = isinstance(part, Not)
     node = ~part if denied else part
     if isinstance(node, Atom):
         if node.flag in bound:
             yield node.flag, truth(not denied)
         elif node.equation and not denied:
-            yield from solutions(node, bound)
+            yield from solutions(node, bound, degree)
     elif isinstance(node, Xor):
         for side, other in node.parts, node.parts[::-1]:
             if (atom := atom_of(side)) and atom.flag in bound and atom.flag not in other.free:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from facetry.symbolic.algebra import remainders_in
-from facetry.symbolic.nodes import Atom, Formula, Linear, Node, Quotient, Variable, descendants
+from facetry.symbolic.nodes import Atom, Formula, Linear, Node, Product, Quotient, Variable, descendants
 
 
 class Size(NamedTuple):
@@ -30,6 +30,11 @@ def _cost_of(form: Linear) -> float:
     coefficients = [c for _, c in [*rest.terms, *remainders]]
     constant = 0.002 * min(rest.constant.bit_length(), 64)
     return constant + sum([0.1 + 0.02 * min(abs(c).bit_length(), 64) for c in coefficients])
+
+
+def degree_of(formula: Formula) -> int:
+    """The most factors that one of its products has."""
+    return max([len(node.parts) for node in descendants([formula]) if isinstance(node, Product)], default=1)
 
 
 def totals(formula: Formula, weight: Callable[[Atom], Any]) -> dict[Node, Any]:

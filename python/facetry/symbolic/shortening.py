@@ -10,14 +10,14 @@ from facetry.symbolic.balancing import balanced
 from facetry.symbolic.choices import unfolded
 from facetry.symbolic.distilling import distil
 from facetry.symbolic.guessing import guess
-from facetry.symbolic.measures import leaves, size
+from facetry.symbolic.measures import degree_of, leaves, size
 from facetry.symbolic.merging import merge
-from facetry.symbolic.nodes import Atom, Formula, Not, Product, Variable, atom_of, atoms_of, descendants
+from facetry.symbolic.nodes import Atom, Formula, Not, Variable, atom_of, atoms_of
 from facetry.symbolic.probing import probe, walls
 from facetry.symbolic.problem import Problem
 from facetry.symbolic.pruning import prune, sift
 from facetry.symbolic.ranges import joined
-from facetry.symbolic.shapes import writable
+from facetry.symbolic.shapes import MAX_LEAVES, writable
 from facetry.symbolic.solver import THOROUGH, GaveUp, Solver
 from facetry.symbolic.spelling import respelled
 
@@ -77,7 +77,8 @@ class Shortener:
             self._relearn()
         hinting = atoms_of(found[-1], original)
         with self._attempt():
-            self._adopt(prune(found[-1], self._context, self._solver))
+            if leaves(found[-1]) <= MAX_LEAVES:
+                self._adopt(prune(found[-1], self._context, self._solver))
             self._solver.budget.check()
         self._adopt(joined(respelled(found[-1])))
         return hinting
@@ -159,7 +160,7 @@ class Shortener:
         self._search(problem, merge)
         if problem.size.atoms <= _MAX_REFITTED_ATOMS:
             self._search(problem, Problem.refit)
-        if not crowded and (_degree_of(problem.best) > 1 or self._degree > 1):
+        if not crowded and (degree_of(problem.best) > 1 or self._degree > 1):
             self._probe(problem)
         return problem.best
 
@@ -167,7 +168,7 @@ class Shortener:
         if len(problem.variables) <= _MAX_PROBED_VARIABLES:
             effort = _PROBING_EFFORT * (len(problem.variables) + 1)
             self._search(problem, partial(probe, degree=1), effort)
-            degree = max(self._degree, _degree_of(problem.target) if _crowded(problem) else 1)
+            degree = max(self._degree, degree_of(problem.target) if _crowded(problem) else 1)
             if degree > 1:
                 self._search(problem, partial(probe, degree=degree), effort * degree)
 
@@ -175,10 +176,6 @@ class Shortener:
 def _crowded(problem: Problem) -> bool:
     """Many atoms over few variables may be steps along a boundary that none of them is."""
     return problem.size.atoms - len(walls(problem.best)) > max(3, len(problem.variables) + 1)
-
-
-def _degree_of(formula: Formula) -> int:
-    return max([len(node.parts) for node in descendants([formula]) if isinstance(node, Product)], default=1)
 
 
 def _long(formula: Formula) -> bool:

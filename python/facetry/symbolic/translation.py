@@ -23,11 +23,18 @@ from facetry.symbolic.nodes import (
 )
 
 
+def new_context(**options: int) -> Any:
+    """A Z3 context whose objects Python may collect while another thread works in it."""
+    context = z3.Context(**options)
+    z3.Z3_enable_concurrent_dec_ref(context.ref())
+    return context
+
+
 class Translation:
     """Formulas as terms of one Z3 context."""
 
     def __init__(self) -> None:
-        self.context = z3.Context()
+        self.context = new_context()
         self._handle = self.context.ref()
         self._integers = z3.IntSort(self.context)
         self._terms: dict[Node, Any] = {}

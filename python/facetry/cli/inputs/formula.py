@@ -9,6 +9,7 @@ import click
 
 from facetry.cli import options
 from facetry.cli.inputs.kind import Input
+from facetry.files import replacing
 from facetry.learners import Result
 from facetry.sources.smt import simplify
 from facetry.sources.smt.syntax import MAX_CHARACTERS
@@ -34,7 +35,8 @@ def _run(
     result = simplify(source, eliminate=names, **given)
     for path, write in (proof, result.obligation), (proof_steps, result.steps):
         if path is not None:
-            path.write_text(write(), encoding="utf-8")
+            with replacing(path) as file:
+                file.write(write().encode())
     return result
 
 

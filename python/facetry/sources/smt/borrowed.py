@@ -10,6 +10,7 @@ from facetry.errors import InputError
 from facetry.sources.smt.reader import read_over
 from facetry.symbolic.nodes import Formula, age
 from facetry.symbolic.solver import Solver
+from facetry.symbolic.translation import new_context
 
 
 def eliminations(formula: Formula, solver: Solver, effort: int) -> Iterator[Formula]:
@@ -17,7 +18,7 @@ def eliminations(formula: Formula, solver: Solver, effort: int) -> Iterator[Form
     variables = sorted(formula.free, key=age)
     declarations = "".join([solver.translation.expression(v).decl().sexpr() for v in variables])
     for name in "qe2", "qe":
-        context = z3.Context(rlimit=effort)
+        context = new_context(rlimit=effort)
         goal = z3.Goal(ctx=context)
         goal.add(solver.translation.expression(formula).translate(context))
         with suppress(z3.Z3Exception, InputError):
