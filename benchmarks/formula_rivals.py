@@ -31,6 +31,7 @@ def z3_qe2(script: str) -> Iterator[str]:
 
 def cvc5_qe(script: str) -> Iterator[str]:
     """cvc5 eliminates one block of quantifiers at a time, so it is given them from the inside out."""
+    script = _script(z3.parse_smt2_string(script))  # cvc5 would keep each definition as an assertion
     terms = cvc5.TermManager()
     solver = cvc5.Solver(terms)
     solver.setOption("incremental", "true")
