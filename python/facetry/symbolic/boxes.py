@@ -1,7 +1,7 @@
 """Boxes that hold a formula's points."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias
 
 from facetry import _core
@@ -71,17 +71,28 @@ def _relaxed(
         left -= len(options)
         if left < 0 or not any(None in side for side in sides):
             break
-        known = list(asserted)
-        for form, (low, high) in zip(map(Linear.of, variables), sides, strict=True):
-            known += [*([] if low is None else [form - low]), *([] if high is None else [-form + high])]
+        known = asserted + rows_of(variables, sides)
         boxes = [_extent(variables, known + _rows(option)[:_MAX_ROWS], check) for option in options]
         if not any(boxes):
             return [(0, 0)] * len(variables)
-        sides = [
-            (_outermost(min, [low for low, _ in ends]), _outermost(max, [high for _, high in ends]))
-            for ends in zip(*filter(None, boxes), strict=True)
-        ]
+        sides = hull(filter(None, boxes))
     return sides
+
+
+def hull(boxes: Iterable[Sequence[Side]]) -> list[Side]:
+    """The least box that holds these."""
+    return [
+        (_outermost(min, [low for low, _ in sides]), _outermost(max, [high for _, high in sides]))
+        for sides in zip(*boxes, strict=True)
+    ]
+
+
+def rows_of(variables: Sequence[Variable], sides: Iterable[Side]) -> list[Linear]:
+    """Forms that are all nonnegative just in the box."""
+    rows: list[Linear] = []
+    for form, (low, high) in zip(map(Linear.of, variables), sides, strict=True):
+        rows += [*([] if low is None else [form - low]), *([] if high is None else [-form + high])]
+    return rows
 
 
 def _outermost(pick: Callable[[list[int]], int], ends: list[int | None]) -> int | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import reduce
+from itertools import compress, islice
 
 from facetry import _core
 from facetry.rules import Division, Shape
@@ -10,7 +11,7 @@ from facetry.space import Codes
 from facetry.symbolic.algebra import (
     all_of,
     choice,
-    conjuncts,
+    disjuncts,
     flag,
     nonnegative,
     number,
@@ -19,25 +20,37 @@ from facetry.symbolic.algebra import (
     remainder,
     zero,
 )
-from facetry.symbolic.boxes import box
+from facetry.symbolic.boxes import box, hull, rows_of
+from facetry.symbolic.compiled import Compiled
 from facetry.symbolic.measures import size
-from facetry.symbolic.nodes import Formula, Linear, Variable, atom_of
+from facetry.symbolic.nodes import Formula, Linear, Variable, age
 from facetry.symbolic.problem import Problem, formula_of
 from facetry.symbolic.pruning import prune
+from facetry.symbolic.ranges import joined
 
 #: What the engine spends on its first point, in the solver's units. Later ones cost it more.
 _EFFORT_OF_A_POINT = 300
 _MAX_ATOMS = 16
+_TRIALS, _CROSSINGS = 200, 24
 
 
 def walls(formula: Formula) -> list[Formula]:
-    """The conjuncts that bound one variable."""
-    atoms = {part: atom_of(part) for part in conjuncts(formula)}
-    return [
-        part
-        for part, atom in atoms.items()
-        if atom and len(atom.parts) == 1 and isinstance(atom.parts[0], Variable) and not atom.equation
-    ]
+    """The bounds on single numbers that each of the formula's disjuncts asserts outright."""
+    numbers = sorted([variable for variable in formula.free if not variable.boolean], key=age)
+    sides = hull([box(numbers, part) for part in disjuncts(formula)])
+    return [nonnegative(row) for row in rows_of(numbers, sides)]
+
+
+def looks_straight(problem: Problem) -> bool:
+    """Whether one plane parts some points on both sides of the boundary, within the formula's own bounds."""
+    samples, check = problem.samples, problem.solver.budget.check
+    within = Compiled(problem.variables, [all_of([problem.context, *walls(problem.best)])], check)
+    rows = samples.rows + samples.scattered(_TRIALS, problem.far.bit_length() // 2) if samples.rows else []
+    rows = list(compress(rows, within.truths(rows)[:, 0]))
+    labels = samples.ask(rows)[0]
+    pairs = zip(compress(rows, labels), compress(rows, ~labels), strict=False)
+    rows += [row for pair in islice(pairs, _CROSSINGS) for row in samples.compiled.crossing(*pair)]
+    return not rows or _core.separate(rows, samples.ask(rows)[0].tolist(), True, check)[0] is not None
 
 
 def probe(problem: Problem, degree: int) -> None:
@@ -65,7 +78,7 @@ def probe(problem: Problem, degree: int) -> None:
             return
         wrong = problem.offer(candidate := all_of([*bounds, inside]))
         if wrong is None:
-            if problem.improves(pruned := prune(candidate, problem.context, solver)):
+            if problem.improves(pruned := joined(prune(candidate, problem.context, solver))):
                 problem.offer(pruned)
             return
         row = samples.row(wrong)

@@ -13,7 +13,7 @@ from facetry.symbolic.guessing import guess
 from facetry.symbolic.measures import degree_of, leaves, size
 from facetry.symbolic.merging import merge
 from facetry.symbolic.nodes import Atom, Formula, Not, Variable, atom_of, atoms_of
-from facetry.symbolic.probing import probe, walls
+from facetry.symbolic.probing import looks_straight, probe, walls
 from facetry.symbolic.problem import Problem
 from facetry.symbolic.pruning import prune, sift
 from facetry.symbolic.ranges import joined
@@ -160,12 +160,16 @@ class Shortener:
         self._search(problem, merge)
         if problem.size.atoms <= _MAX_REFITTED_ATOMS:
             self._search(problem, Problem.refit)
-        if not crowded and (degree_of(problem.best) > 1 or self._degree > 1):
+        straight = False
+        with self._attempt():
+            straight = not crowded and degree_of(problem.best) > 1 and looks_straight(problem)
+        if straight or (not crowded and self._degree > degree_of(problem.best)):
             self._probe(problem)
         return problem.best
 
     def _probe(self, problem: Problem) -> None:
-        if len(problem.variables) <= _MAX_PROBED_VARIABLES:
+        flags = sum([variable.boolean for variable in problem.variables])
+        if len(problem.variables) <= _MAX_PROBED_VARIABLES and flags <= 1:
             effort = _PROBING_EFFORT * (len(problem.variables) + 1)
             self._search(problem, partial(probe, degree=1), effort)
             degree = max(self._degree, degree_of(problem.target) if _crowded(problem) else 1)
@@ -175,7 +179,10 @@ class Shortener:
 
 def _crowded(problem: Problem) -> bool:
     """Many atoms over few variables may be steps along a boundary that none of them is."""
-    return problem.size.atoms - len(walls(problem.best)) > max(3, len(problem.variables) + 1)
+    count = len(problem.variables)
+    return count <= _MAX_PROBED_VARIABLES and problem.size.atoms - len(walls(problem.best)) > max(
+        3, count + 1
+    )
 
 
 def _long(formula: Formula) -> bool:

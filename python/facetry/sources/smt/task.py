@@ -19,7 +19,8 @@ from facetry.sources.smt.script import Query, condition, select_query
 from facetry.sources.smt.syntax import MAX_CHARACTERS, Text
 from facetry.space import Boolean, Number, Space, SpaceLike
 from facetry.symbolic.algebra import all_of, exists, nonnegative
-from facetry.symbolic.nodes import Formula, Linear, Variable
+from facetry.symbolic.boxes import rows_of
+from facetry.symbolic.nodes import Formula, Variable
 
 
 @dataclass(frozen=True)
@@ -171,10 +172,5 @@ def _domains(variables: dict[str, Variable], given: Space) -> dict[str, Any]:
 
 
 def _within(space: Space, variables: dict[str, Variable]) -> Formula:
-    limits = []
-    for name, domain in space.items():
-        if isinstance(domain, Number):
-            form = Linear.of(variables[name])
-            limits += [] if domain.low is None else [nonnegative(form - domain.low)]
-            limits += [] if domain.high is None else [nonnegative(-form + domain.high)]
-    return all_of(limits)
+    sides = {variables[name]: (v.low, v.high) for name, v in space.items() if isinstance(v, Number)}
+    return all_of(map(nonnegative, rows_of(list(sides), sides.values())))
