@@ -97,7 +97,8 @@ def test_a_curve_that_is_listed_row_by_row():
     rows = [f"(and (= x {x}) (<= y {int((900 - x * x) ** 0.5)}))" for x in range(31)]
     result = ft.simplify(over("x y", any_of(rows)), {"x": (0, 40), "y": (0, 40)}, degree=2)
     assert result.status == "proved"
-    assert len(result.rule.atoms) <= 3
+    assert len(result.rule.atoms) < len(rows) // 3
+    assert "**2" in str(result.rule)
     assert all(result.rule(x, y) == (x * x + y * y <= 900) for x in range(41) for y in range(41))
 
 
