@@ -30,6 +30,11 @@ def small_samples(monkeypatch):
     monkeypatch.setattr("facetry.learners.approximation._SHARPENINGS", 0)
 
 
+@pytest.fixture
+def no_exact_search(monkeypatch):
+    monkeypatch.setattr("facetry.learners.patience.SECONDS", 0)
+
+
 def error(rule, function):
     return np.mean(rule.predict(POINTS) != [function(*point) for point in POINTS.tolist()])
 
@@ -126,8 +131,7 @@ def test_a_threshold_is_placed_exactly_under_noise(monkeypatch):
     assert str(rule) == "x >= 482137"
 
 
-def test_a_tolerance_below_the_noise_is_reported_as_missed(monkeypatch):
-    monkeypatch.setattr("facetry.learners.patience.SECONDS", 0)
+def test_a_tolerance_below_the_noise_is_reported_as_missed(no_exact_search):
     result = ft.learn(lambda x, y: zlib.crc32(b"%d %d" % (x, y)) % 4 == 0, WIDE, tolerance=0.1)
     assert (result.status, str(result.rule)) == (
         "stopped",
@@ -135,7 +139,7 @@ def test_a_tolerance_below_the_noise_is_reported_as_missed(monkeypatch):
     ) and "no rule was shown" in result.evidence
 
 
-def test_an_oracle_that_is_random_needs_a_tolerance():
+def test_an_oracle_that_is_random_needs_a_tolerance(monkeypatch):
     coin = random.Random(0)
 
     def unsteady(x, y):
@@ -143,11 +147,12 @@ def test_an_oracle_that_is_random_needs_a_tolerance():
 
     with pytest.raises(ft.InconsistentOracleError, match="give a tolerance"):
         ft.learn(unsteady, WIDE)
+    monkeypatch.setattr("facetry.learners.patience.SECONDS", 0)
     result = ft.learn(unsteady, WIDE, tolerance=0.2)
     assert result.status == "sampled" and error(result.rule, lambda x, y: x > 400_000) < 0.01
 
 
-def test_tolerance_trades_length_for_agreement():
+def test_tolerance_trades_length_for_agreement(no_exact_search):
     lengths = []
     for tolerance in (0.15, 0.04):
         result = ft.learn(disc, WIDE, tolerance=tolerance)
@@ -161,7 +166,7 @@ def test_tolerance_keeps_an_exact_rule_that_is_as_short():
     assert (str(result.rule), result.agreement) == ("x >= 482137", None)
 
 
-def test_several_values_are_approximated_by_rules_that_exclude_each_other():
+def test_several_values_are_approximated_by_rules_that_exclude_each_other(no_exact_search):
     result = ft.learn(lambda x, y: (x + y * y // 10**7) // 400_000, WIDE, tolerance=0.2)
     assert (
         result.status == "sampled"
@@ -169,8 +174,7 @@ def test_several_values_are_approximated_by_rules_that_exclude_each_other():
     )
 
 
-def test_the_search_for_an_exact_rule_has_a_clock(monkeypatch):
-    monkeypatch.setattr("facetry.learners.patience.SECONDS", 0)
+def test_the_search_for_an_exact_rule_has_a_clock(no_exact_search):
     result = ft.learn(disc, WIDE)
     assert "no exact rule was found in 0 s" in result.evidence and result.agreement > 0.98
     assert ft.learn(lambda x, y: x > 5, WIDE, tolerance=0).status == "sampled"

@@ -1,3 +1,4 @@
+import itertools
 import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -58,6 +59,17 @@ def test_a_time_limit_does_not_wait_for_a_worker():
         result = ft.learn(lambda x, y: released.wait(), SPACE, executor=pool, timeout=0.1)
         released.set()
     assert result.status == "stopped" and result.queries.membership <= 2
+
+
+def test_a_task_that_the_executor_loses_is_sent_again():
+    class Lossy(ThreadPoolExecutor):
+        tasks = itertools.count()
+
+        def submit(self, *task):
+            return super().submit(*task) if next(self.tasks) % 50 else super().submit(divmod, 1, 0)
+
+    with Lossy(4) as pool:
+        assert is_right(ft.learn(target, SPACE, executor=pool).rule)
 
 
 def test_faults_name_a_point():

@@ -92,7 +92,7 @@ class Loop:
     def _shorter(self, rough: Approximation, patience: Patience) -> Result:
         """An exact rule that is as short as the approximation is better."""
         atoms = count_atoms(rough.rules.values())
-        patience.atoms = min(patience.atoms, 2 * atoms + 8)
+        patience.shorten(atoms)
         try:
             exact = self._exact()
         except Stop:

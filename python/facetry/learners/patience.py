@@ -28,13 +28,18 @@ class Patience:
     budget: Budget
     driver: Driver
     atoms: int = ATOMS
+    _share: float = 1
     _began: float | None = None
+
+    def shorten(self, rival: int) -> None:
+        """A rule of `rival` atoms is good enough already, so an exact one is worth less."""
+        self.atoms, self._share = min(self.atoms, 2 * rival + 8), 0.25
 
     def check(self) -> None:
         """Raises `NoShortRule` when the time is up."""
         spent = self.budget.elapsed - (0 if self.driver.box.estimator else self.driver.waited)
         self._began = spent if self._began is None else self._began
-        if spent - self._began > SECONDS:
+        if spent - self._began > SECONDS * self._share:
             raise NoShortRule(f"no exact rule was found in {SECONDS} s")
 
     def limiting(self, build: Callable[[Setting], Engine]) -> Callable[[Setting], Engine]:

@@ -18,6 +18,8 @@ _Timed: TypeAlias = tuple[list[Answer], float]
 
 #: Batches are sized to take about this many seconds, so that a deadline is met and a kill loses little.
 _BATCH_SECONDS = 0.1
+#: How often in one request a task is sent again. Dask fails one whose worker died while holding its result.
+_RESENDS_PER_WORKER = 2
 
 
 class Dispatcher:
@@ -55,10 +57,12 @@ class Spreader(Dispatcher):
         super().__init__(box, budget)
         self._executor = executor
         self._workers = workers
+        self._resends = 0
 
     def fetch(self, points: Sequence[Codes], keep: Keep) -> None:
         budget, sent = self._budget, 0
         pending: dict[Future[_Timed], Sequence[Codes]] = {}
+        self._resends = _RESENDS_PER_WORKER * self._workers
         try:
             while sent < len(points) or pending:
                 # A second task for each worker hides the time that sending takes.
@@ -86,7 +90,7 @@ class Spreader(Dispatcher):
             raise self._failure(batch, error) from error
 
     def _collect(self, pending: dict[Future[_Timed], Sequence[Codes]], keep: Keep) -> None:
-        """Keeps every finished answer before it reports a failure."""
+        """Keeps every finished answer before it turns to the failures."""
         failures = []
         for future in [future for future in pending if future.done()]:
             batch = pending.pop(future)
@@ -96,11 +100,13 @@ class Spreader(Dispatcher):
                 failures.append((batch, error))
             else:
                 self._receive(batch, timed, keep)
-        if failures:
-            batch, cause = failures[0]
+        for batch, cause in failures:
             if isinstance(cause, OracleError | Undecided):
                 raise cause
-            raise self._failure(batch, cause) from cause
+            if not self._resends:
+                raise self._failure(batch, cause) from cause
+            self._resends -= 1
+            pending[self._submit(batch)] = batch
 
     def _failure(self, batch: Sequence[Codes], error: Exception) -> OracleError:
         others = f" and {len(batch) - 1:,} more points" * (len(batch) > 1)
