@@ -76,7 +76,7 @@ _OPERATORS = {
     ast.NotEq: operator.ne, ast.BitXor: z3.Xor, ast.USub: operator.neg, ast.Not: z3.Not, ast.And: z3.And, ast.Or: z3.Or,
     ast.In: lambda value, options: z3.Or([value == option for option in options]),
     ast.NotIn: lambda value, options: z3.And([value != option for option in options]),
-}  # fmt: skip
+}
 
 
 def oracle(name):

@@ -5,7 +5,7 @@
 use rand::prelude::*;
 
 use super::arena::Axis;
-use super::atom::{Atom, Test};
+use super::atom::Test;
 use super::crossing::between;
 use super::knowledge::Knowledge;
 use super::lab::Lab;
@@ -18,8 +18,10 @@ use crate::watch::Watched;
 const CRAMPED: f64 = 32.0;
 /// A cramped space goes back to probing if it takes more atoms than this, since remainders may explain it.
 const FIRST_LIMIT: usize = 12;
-/// This many flimsy atoms may be the steps of a staircase that one plane would replace.
-const FLIMSY: usize = 3;
+/// This many atoms on cramped axes may be the steps of a staircase that one plane would replace.
+const STAIRS: usize = 3;
+/// This many atoms that passed no test may be patches on a few planes.
+const PATCHES: usize = 8;
 
 #[derive(Default)]
 pub struct Conjecture {
@@ -46,10 +48,10 @@ impl Knowledge {
             return FIRST_LIMIT;
         }
         let cramped = |axis: usize| widths[axis] <= CRAMPED && kinds[axis] != Axis::Flag;
-        let flimsy = |atom: &&Atom| {
-            atom.test == Test::AtLeast && (!atom.proving.sure || atom.axes(&self.lift).all(cramped))
-        };
-        if self.atoms.iter().filter(flimsy).count() >= FLIMSY { self.atoms.len() - 1 } else { 0 }
+        let stairs =
+            self.atoms.iter().filter(|atom| atom.test == Test::AtLeast && atom.axes(&self.lift).all(cramped));
+        let patches = self.atoms.iter().filter(|atom| !atom.proving.sure && self.flats.is_empty());
+        if stairs.count() >= STAIRS || patches.count() >= PATCHES { self.atoms.len() - 1 } else { 0 }
     }
 }
 

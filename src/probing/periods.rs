@@ -61,7 +61,7 @@ impl Lab<'_> {
         let Some(axis) = across.iter().position(|x| !x.is_zero()) else { return Ok(false) };
         let mut periods: Vec<i64> =
             self.known.moduli.iter().filter_map(Int::to_i64).filter(|&period| period <= SHORT).collect();
-        if any && (self.known.setbacks.count >= 4 || self.is_busy(&pair, &across)?) {
+        if any && self.is_busy(&pair, &across)? {
             periods.extend(2..=SHORT);
         }
         periods.sort_unstable();
@@ -111,7 +111,7 @@ impl Lab<'_> {
             let divisors = periods.iter().filter(|other| period.rem_euclid(other).is_zero());
             let thin = edges.windows(2).any(|next| &next[1] - &next[0] == Int::ONE);
             let divisors: Vec<&Int> =
-                divisors.filter(|&other| *other != period && (thin || edges.len() > 2)).collect();
+                divisors.filter(|&other| *other != period && (thin || edges.len() > 4)).collect();
             edges.extend(divisors.first().map(|_| Int::ONE));
             for modulus in divisors.into_iter().chain([&period]) {
                 edges.iter().for_each(|edge| self.adopt_remainder(&normal, modulus, edge, &pair.ends[0].0));
@@ -152,7 +152,7 @@ impl Lab<'_> {
     /// Whether the label changes again within a few steps, on both sides of the pair.
     fn is_busy(&mut self, pair: &Pair, across: &[Int]) -> Watched<bool> {
         'side: for ((start, label), sign) in pair.ends.iter().zip([1, -1]) {
-            for _ in 0..5 {
+            for _ in 0..(3 + 2 * self.known.setbacks.count).min(SHORT as usize) {
                 let mut point = start.clone();
                 add_multiple(&mut point, &Int::from(sign * self.rng.random_range(1..SHORT)), across);
                 if pair.room.contains(self.known, &point) && self.ask(&point)? != *label {

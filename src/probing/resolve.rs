@@ -68,7 +68,7 @@ impl Lab<'_> {
         crossing.span =
             if crossing.thin { CLOSE } else { crossing.span } / if attempt == ATTEMPTS { 256.0 } else { 1.0 };
         let suspicious = self.known.setbacks.are_due();
-        if self.find_short_period(&crossing, suspicious)? {
+        if self.find_short_period(&crossing, suspicious)? || suspicious && !self.known.flats.is_empty() && self.enclose_label(surprise)? {
             return Ok(());
         }
         if self.explain(surprise, &room, crossing)? {
@@ -158,6 +158,11 @@ impl Lab<'_> {
 
     /// A record to bisect from in place of this one, or `None` if the atoms changed on the way.
     fn leave_corner(&mut self, record: usize, again: bool) -> Watched<Option<Start>> {
+        let known = &*self.known;
+        let is_new = |atom: usize| !known.formula.atoms().contains(&atom);
+        if (0..known.atoms.len()).any(|atom| known.in_doubt(atom, &known.records[record].point) && is_new(atom)) {
+            self.known.formula = known.fitted(Effort::Quick, self.watch)?;
+        }
         let suspects = self.suspects(record);
         if suspects.iter().any(|&atom| self.shift(record, atom)) {
             return Ok(None);

@@ -163,7 +163,7 @@ impl<'a> Facet<'a> {
         let share =
             |axis: usize| if self.aspect[axis] > 0.0 { (ALIKE * self.aspect[axis]).min(1.0) } else { 1.0 };
         let weight = |monomial: &Vec<usize>| {
-            (self.extent / 2.0).powi(monomial.len() as i32 - 1)
+            (self.extent / 2.0).min(self.widest / tune("CW", 8.0)).powi(monomial.len() as i32 - 1)
                 * monomial.iter().map(|&axis| share(axis)).product::<f64>()
         };
         let crossed = (0..self.across.len()).filter(|&axis| !self.across[axis].is_zero());
@@ -231,7 +231,9 @@ impl<'a> Facet<'a> {
                         self.ends.len()
                     );
                 } //DEBUG
-                if odds >= due {
+                // A curve looks flat from near by.
+                let early = !self.chart.lift.is_linear() && self.chart.is_flat(&guess.normal) && self.radius < tune("FR", 16.0);
+                if odds >= due && !early {
                     if let Some(reach) = self.confirm(lab, guess, odds)? {
                         return self.pinned(lab, &guess.normal, reach, true);
                     }

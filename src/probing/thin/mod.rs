@@ -1,0 +1,212 @@
+//! Sets too thin for random steps to stay in: slabs, equations and single points.
+//!
+//! Points of the set are gathered by short steps and then by longer ones. The integer normals along
+//! which they spread least, found by lattice reduction, are the walls' normals.
+
+mod cluster;
+mod growth;
+mod steps;
+
+use cluster::Cluster;
+use growth::{FLATTER, Growth};
+use rand::prelude::*;
+
+use super::arena::moved;
+use super::atom::{Atom, Proving, padded};
+use super::cloud::Cloud;
+use super::crossing::between;
+use super::lab::Lab;
+use super::resolve::Start;
+use super::room::{Band, Room};
+use crate::exact::Int;
+use crate::exact::vector::sum;
+use crate::geometry::polynomial::{Halfspace, Lift, Point};
+use crate::watch::Watched;
+
+/// How many of the latest thin sets a new point may be part of.
+const RECALLED: usize = 3;
+
+/// A thin set that was adopted, which later points may show to be part of a larger one.
+pub struct Flat {
+    points: Vec<Point>,
+    label: bool,
+    walls: Vec<Halfspace>,
+}
+
+impl Flat {
+    /// Whether the atom is one of its walls, or was found within them and means nothing outside.
+    fn owns(&self, atom: &Atom, lift: &Lift) -> bool {
+        let [inside, origin] = [&self.points[0], &atom.proving.origin].map(|point| lift.apply(point));
+        self.walls.contains(&atom.halfspace)
+            || self.walls.iter().all(|wall| wall.holds(&inside) == wall.holds(&origin))
+    }
+}
+
+impl Lab<'_> {
+    /// Adopts the walls of the thin set that holds a record, or else returns where to go on from.
+    ///
+    /// Unless it is `dogged`, it leaves a set that is several units thick to the recovery of facets.
+    pub fn isolate(&mut self, record: usize, dogged: bool) -> Watched<Option<Start>> {
+        let (start, label) = (self.known.records[record].point.clone(), self.known.records[record].label);
+        let mut cluster = match self.merge(record)? {
+            Some((cluster, bands)) if bands.iter().any(|band| band.low < band.high) => {
+                return self.enclose(&cluster, &bands).map(|_| None);
+            }
+            Some((cluster, _)) => cluster,
+            None => Cluster { room: Room::cell(self.known, record), points: vec![start], label },
+        };
+        let straight = self.step_around(&mut cluster)?;
+        let bands = match if straight { Growth::Stuck } else { self.grow(&mut cluster, dogged)? } {
+            Growth::Fills(bands) => bands,
+            Growth::Stuck => cluster.hull(self.watch)?,
+            Growth::Thick(normal) => match self.through_wall(&cluster, &normal)? {
+                Some(crossing) => return Ok(Some(Start::Crossed(crossing))),
+                None => Vec::new(),
+            },
+        };
+        if self.enclose(&cluster, &bands)? {
+            return Ok(None);
+        }
+        if straight {
+            cluster.admits(self, sum(&cluster.points[0], &cluster.outwards()))?;
+        }
+        Ok(Some(Start::Deep(self.visit(&cluster.points[cluster.points.len() - 1])?)))
+    }
+
+    /// Starts afresh from the slab or flat that holds every point of this label, if there is one.
+    pub fn enclose_label(&mut self, record: usize) -> Watched<bool> {
+        let label = self.known.records[record].label;
+        let alike = self.known.records.iter().filter(|other| other.label == label).map(|other| other.point.clone());
+        let mut cluster = Cluster { room: Room::around(self.known, record, |_| false), points: alike.sample(self.rng, 256), label };
+        let Some(bands) = cluster.enclosures(8.0 * FLATTER, self.watch)?.into_iter().next() else { return Ok(false) };
+        let room = Room::cell(self.known, record);
+        if room.slabs().count() >= bands.len() || !self.holds_far_away(&mut cluster, &bands)? {
+            return Ok(false);
+        }
+        self.known.keep(&[]);
+        self.known.flats.clear();
+        self.enclose(&cluster, &bands)
+    }
+
+    /// A larger set that holds the record and earlier thin sets, and its bands. Those sets are forgotten.
+    fn merge(&mut self, record: usize) -> Watched<Option<(Cluster, Vec<Band>)>> {
+        super::phase("merge"); //DEBUG
+        let (point, label) = (self.known.records[record].point.clone(), self.known.records[record].label);
+        let alike = (0..self.known.flats.len()).rev().filter(|&index| self.known.flats[index].label == label);
+        let latest: Vec<usize> = alike.take(2 * point.len()).collect();
+        // All of them together, fewer and fewer, and then the latest ones alone.
+        let pools = (2..=latest.len()).rev().step_by(2).map(|count| &latest[..count]);
+        for pool in pools.chain(latest.chunks(1).take(RECALLED)) {
+            let (known, flats) = (&*self.known, || pool.iter().map(|&index| &self.known.flats[index]));
+            let outlives = |&atom: &usize| !flats().any(|flat| flat.owns(&known.atoms[atom], &known.lift));
+            let kept: Vec<usize> = (0..known.atoms.len()).filter(outlives).collect();
+            let room = Room::around(known, record, |atom| kept.contains(&atom));
+            let points =
+                [point.clone()].into_iter().chain(flats().flat_map(|flat| flat.points.clone())).collect();
+            let mut cluster = Cluster { room, points, label };
+            let (mut enclosures, hull) = (cluster.enclosures(1.5, self.watch)?, cluster.hull(self.watch)?);
+            enclosures.retain(|bands| bands.len() != hull.len());
+            enclosures.extend((hull.len() > cluster.room.slabs().count()).then_some(hull));
+            for bands in enclosures {
+                if self.holds_far_away(&mut cluster, &bands)? || self.holds_between(&mut cluster, &bands)? {
+                    pool.iter().for_each(|&index| drop(self.known.flats.remove(index)));
+                    self.known.keep(&kept);
+                    cluster.room = Room::cell(self.known, record);
+                    return Ok(Some((cluster, bands)));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether the set fills these bands between its first point and the others.
+    fn holds_between(&mut self, cluster: &mut Cluster, bands: &[Band]) -> Watched<bool> {
+        let all = [&cluster.room.bands[..], bands].concat();
+        let cloud = Cloud::within(&all, &vec![1.0; cluster.dimension()], self.watch)?;
+        let centre = cluster.points.iter().zip(1..).fold(cluster.points[0].clone(), |centre, (point, count)| between(&centre, point, 1, count));
+        let middle = between(&cluster.points[0], &centre, 1, 2);
+        for _ in 0..32 {
+            let point = cloud.draw(&middle, 0.0, self.rng);
+            let fits = all.iter().all(|band| band.contains(&point)) && cluster.room.contains(self.known, &point);
+            if fits && self.known.find(&point).is_none() {
+                return cluster.admits(self, point);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Whether the set goes on within these bands, well beyond the reach of chance.
+    fn holds_far_away(&mut self, cluster: &mut Cluster, bands: &[Band]) -> Watched<bool> {
+        let all = [&cluster.room.bands[..], bands].concat();
+        let widths = self.known.arena.widths.iter();
+        let radii: Vec<f64> =
+            widths.map(|width| (width / 64.0).max((8.0 * cluster.extent()).min(width / 8.0))).collect();
+        let cloud = Cloud::within(&all, &vec![1.0; radii.len()], self.watch)?;
+        let mut asked = 0;
+        for _ in 0..12 {
+            let (step, start) = (self.noise(&radii), cluster.points[0].clone());
+            for sign in [1.0, -1.0] {
+                let point = cloud.snap(moved(&start, step.iter().map(|x| sign * x)), |_| 0.0);
+                let fits =
+                    all.iter().all(|band| band.contains(&point)) && cluster.room.contains(self.known, &point);
+                if fits && !cluster.points.contains(&point) && asked < 3 {
+                    asked += 1;
+                    if cluster.admits(self, point)? {
+                        return Ok(true);
+                    }
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    /// Finds both walls of each band and adopts them; false if none is new.
+    fn enclose(&mut self, cluster: &Cluster, bands: &[Band]) -> Watched<bool> {
+        crate::probing::phase("walls"); //DEBUG
+        let (origin, mut found) = (&cluster.points[cluster.points.len() - 1], Vec::new());
+        for (index, band) in bands.iter().enumerate() {
+            let others = [&bands[..index], &bands[index + 1..]].concat();
+            for (edge, way) in [(&band.low, -1), (&band.high, 1)] {
+                let last = self.last_level(cluster, origin, &others, &band.normal, edge, &Int::from(way))?;
+                found
+                    .push(padded(&self.known.lift, &band.normal, last + Int::from(way.max(0))).canonical().0);
+            }
+        }
+        found.retain(|wall| self.known.adopt(Atom::plane(wall, Proving::exact(origin))));
+        let adopted = !found.is_empty();
+        if adopted {
+            self.known.flats.push(Flat {
+                points: cluster.points.clone(),
+                label: cluster.label,
+                walls: found,
+            });
+        }
+        Ok(adopted)
+    }
+
+    /// The last level of the normal, from `edge` one way, that has the cluster's label near the origin.
+    fn last_level(
+        &mut self,
+        cluster: &Cluster,
+        origin: &Point,
+        others: &[Band],
+        normal: &[Int],
+        edge: &Int,
+        way: &Int,
+    ) -> Watched<Int> {
+        let (mut good, mut bad) = (Int::ZERO, None::<Int>);
+        let spread = cluster.band(normal);
+        let first = ((spread.high - spread.low) >> 2) + Int::ONE;
+        while bad.as_ref().is_none_or(|bad| bad - &good > Int::ONE) && good.bits() < first.bits() + 24 {
+            let offset = bad.as_ref().map_or_else(|| (&good << 1) + &first, |bad| (bad + &good) >> 1);
+            let point = self.at_level(&cluster.room, others, normal, &(edge + &offset * way), origin)?;
+            if point.map_or(Ok(!cluster.label), |point| self.ask(&point))? == cluster.label {
+                good = offset;
+            } else {
+                bad = Some(offset);
+            }
+        }
+        Ok(edge + good * way)
+    }
+}
+
