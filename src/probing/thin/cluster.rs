@@ -79,3 +79,9 @@ impl Cluster {
         Ok(counts.map(|count| bands[..count].iter().map(|(_, band)| band.clone()).collect()).collect())
     }
 }
+
+/// The grid point nearest to the points' mean.
+pub fn centre(points: &[Point]) -> Point {
+    let total = points[1..].iter().fold(points[0].clone(), |total, point| sum(&total, point));
+    total.iter().map(|x| x.div_round(&Int::from(points.len() as i64))).collect()
+}

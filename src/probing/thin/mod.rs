@@ -48,7 +48,9 @@ impl Lab<'_> {
     /// Unless it is `dogged`, it leaves a set that is several units thick to the recovery of facets.
     pub fn isolate(&mut self, record: usize, dogged: bool) -> Watched<Option<Start>> {
         let (start, label) = (self.known.records[record].point.clone(), self.known.records[record].label);
-        let mut cluster = match self.merge(record)? {
+        let merged = self.merge(record)?;
+        let atoms_changed = merged.is_some();
+        let mut cluster = match merged {
             Some((cluster, bands)) if bands.iter().any(|band| band.low < band.high) => {
                 return self.enclose(&cluster, &bands).map(|_| None);
             }
@@ -60,11 +62,11 @@ impl Lab<'_> {
             Growth::Fills(bands) => bands,
             Growth::Stuck => cluster.hull(self.watch)?,
             Growth::Thick(normal) => match self.through_wall(&cluster, &normal)? {
-                Some(crossing) => return Ok(Some(Start::Crossed(crossing))),
-                None => Vec::new(),
+                Some(crossing) if !atoms_changed => return Ok(Some(Start::Crossed(crossing))),
+                _ => Vec::new(),
             },
         };
-        if self.enclose(&cluster, &bands)? {
+        if self.enclose(&cluster, &bands)? || atoms_changed {
             return Ok(None);
         }
         if straight {
@@ -85,7 +87,7 @@ impl Lab<'_> {
         }
         self.known.keep(&[]);
         self.known.flats.clear();
-        self.enclose(&cluster, &bands)
+        self.enclose(&cluster, &bands).map(|_| true)
     }
 
     /// A larger set that holds the record and earlier thin sets, and its bands. Those sets are forgotten.
@@ -123,8 +125,7 @@ impl Lab<'_> {
     fn holds_between(&mut self, cluster: &mut Cluster, bands: &[Band]) -> Watched<bool> {
         let all = [&cluster.room.bands[..], bands].concat();
         let cloud = Cloud::within(&all, &vec![1.0; cluster.dimension()], self.watch)?;
-        let centre = cluster.points.iter().zip(1..).fold(cluster.points[0].clone(), |centre, (point, count)| between(&centre, point, 1, count));
-        let middle = between(&cluster.points[0], &centre, 1, 2);
+        let middle = between(&cluster.points[0], &cluster::centre(&cluster.points), 1, 2);
         for _ in 0..32 {
             let point = cloud.draw(&middle, 0.0, self.rng);
             let fits = all.iter().all(|band| band.contains(&point)) && cluster.room.contains(self.known, &point);
