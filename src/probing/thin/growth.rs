@@ -1,10 +1,11 @@
 //! Spreads a cluster over a thin set, doubling its width along one of its flat normals at a time.
 
+use rand::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::cluster::Cluster;
 use crate::exact::Int;
-use crate::exact::vector::{difference, dot, negated};
+use crate::exact::vector::{difference, dot, negated, sum};
 use crate::geometry::polynomial::Point;
 use crate::numeric::{add_scaled, norm, scale};
 use crate::probing::arena::moved;
@@ -18,9 +19,13 @@ use crate::watch::Watched;
 /// Normals are worth a test when all others spread the points this many times as far.
 pub const FLATTER: f64 = 2.5;
 /// A set this many units thick has room for the recovery of a facet.
-const ROOMY: f64 = 3.0;
+const ROOMY: f64 = 2.5;
 /// A side of the cluster that has been missed this often is a wall.
 const MISSES: i32 = 6;
+/// A cluster is small below this extent.
+const SMALL: f64 = 16.0;
+/// How far past the cluster a first try goes, in its widths. Each miss shortens that.
+const BOLDNESS: f64 = 1.8;
 
 /// What became of a cluster.
 pub enum Growth {
@@ -42,23 +47,27 @@ impl Lab<'_> {
     pub(super) fn grow(&mut self, cluster: &mut Cluster, dogged: bool) -> Watched<Growth> {
         crate::probing::phase("grow"); //DEBUG
         let (dimension, known) = (cluster.dimension(), cluster.room.slabs().count());
-        let (mut misses, mut refuted) = (FxHashMap::<Vec<Int>, i32>::default(), Vec::new());
-        for _ in 0..80 * dimension {
+        let (mut misses, mut refuted) = (FxHashMap::<Vec<Int>, i32>::default(), FxHashMap::default());
+        let mut size = 1.0;
+        for turn in 0..80 * dimension {
             let bands: Vec<Band> = cluster.flat_bands(self.watch)?.into_iter().map(|(_, band)| band).collect();
             let Some(flattest) = bands.get(known) else { break };
             let thickness = (&flattest.high - &flattest.low).to_f64() / norm(&floats(&flattest.normal));
             if tune("V", 0.0) > 1.0 { eprintln!("g n={} q={} ext={:.0} {:?}", cluster.points.len(), self.known.records.len(), cluster.extent(), bands.iter().map(|b| (b.normal.clone(), &b.high - &b.low)).collect::<Vec<_>>()); } //DEBUG
-            if thickness >= tune("RO", ROOMY) * if dogged { 32.0 } else { 1.0 } && cluster.extent() >= tune("E", 8.0) * thickness.min(8.0) {
+            if thickness >= tune("RO", ROOMY) * if dogged { 32.0 } else { 1.0 } && cluster.extent() >= tune("E", 5.0) * thickness.min(8.0) {
                 return Ok(Growth::Thick(flattest.normal.clone()));
             }
-            for bands in cluster.enclosures(tune("FL", FLATTER), self.watch)? {
-                let normals: Vec<Vec<Int>> = bands.iter().map(|band| band.normal.clone()).collect();
-                if !refuted.contains(&normals) && normals.len() == known + 1 {
-                    if self.holds_far_away(cluster, &bands)? {
-                        return Ok(Growth::Fills(bands));
-                    }
-                    refuted.push(normals);
-                }
+            if let Some(bands) = self.proven_enclosure(cluster, &mut refuted)? {
+                return Ok(Growth::Fills(bands));
+            }
+            if cluster.extent() >= 2.0 * size {
+                size = cluster.extent();
+                misses.clear();
+            }
+            // Among a few points no trend shows yet, but their differences are known to be short steps.
+            if size < SMALL && turn % 2 == 0 && let Some(point) = self.by_differences(cluster, &bands) {
+                cluster.admits(self, point)?;
+                continue;
             }
             let sides = bands.iter().enumerate().skip(known).filter(|(_, band)| band.low < band.high);
             let sides = sides.flat_map(|(rank, band)| [(rank, band.normal.clone()), (rank, negated(&band.normal))]);
@@ -68,15 +77,44 @@ impl Lab<'_> {
                 let handicap = tune("GC", 1.5) * f64::from(cornered) + tune("GF", 0.7) * f64::from(*rank == known) + tune("GR", 0.1) * *rank as f64;
                 (f64::from(misses.get(normal).copied().unwrap_or(0)) + handicap + 4.0).to_bits()
             };
-            let open = sides.filter(|(_, normal)| misses.get(normal).is_none_or(|&count| count < tune("MI", MISSES as f64) as i32));
+            let open = sides.filter(|(_, normal)| misses.get(normal).is_none_or(|&count| count < MISSES));
             let Some((_, normal)) = open.min_by_key(promise) else { break };
             let count = misses.entry(normal.clone()).or_default();
-            let point = self.outpost(cluster, &bands, &normal, tune("G", 1.8) * tune("GS", 0.6).powi(*count))?;
+            let point = self.outpost(cluster, &bands, &normal, BOLDNESS * tune("GS", 0.6).powi(*count))?;
             let joined = point.map_or(Ok(false), |point| cluster.admits(self, point))?;
             *count = if joined { (*count - 1).max(0) } else { *count + 1 };
         }
         let widest = cluster.enclosures(FLATTER * FLATTER, self.watch)?.pop();
         Ok(widest.map_or(Growth::Stuck, Growth::Fills))
+    }
+
+    /// The cluster's one new flat band, if it stands out beyond doubt or passes a test.
+    ///
+    /// `refuted` has, for each normal that failed, by what factor it must stand out to be tested again.
+    fn proven_enclosure(&mut self, cluster: &mut Cluster, refuted: &mut FxHashMap<Vec<Int>, f64>) -> Watched<Option<Vec<Band>>> {
+        let (count, flat) = (cluster.room.slabs().count() + 1, cluster.flat_bands(self.watch)?);
+        let Some([(thin, band), (wide, _)]) = flat.get(count - 1..count + 1) else { return Ok(None) };
+        let (factor, due) = (wide / thin.max(2.0), refuted.entry(band.normal.clone().max(negated(&band.normal))).or_insert(FLATTER));
+        if factor < *due {
+            return Ok(None);
+        }
+        *due = 1.5 * factor;
+        let bands: Vec<Band> = flat[..count].iter().map(|(_, band)| band.clone()).collect();
+        Ok((factor >= 4.0 * FLATTER || self.holds_far_away(cluster, &bands)?).then_some(bands))
+    }
+
+    /// A new point `a + b - c` of the cluster's points, far outside its bands.
+    fn by_differences(&mut self, cluster: &Cluster, bands: &[Band]) -> Option<Point> {
+        let novelty = |point: &Point| {
+            let offset = |band: &Band| ((band.value(point) << 1) - &band.low - &band.high).to_f64() / ((&band.high - &band.low).to_f64() + 1.0);
+            norm(&bands.iter().map(offset).collect::<Vec<_>>()).to_bits()
+        };
+        let candidates = (0..12).map(|_| {
+            let [a, b, c] = [(); 3].map(|()| &cluster.points[self.rng.random_range(0..cluster.points.len())]);
+            sum(a, &difference(b, c))
+        });
+        let fresh = candidates.filter(|point| self.known.find(point).is_none() && cluster.room.contains(self.known, point));
+        fresh.max_by_key(novelty)
     }
 
     /// A new point that the cluster's trend leads to, this share of its width beyond it along the normal.

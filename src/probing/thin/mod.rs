@@ -21,6 +21,7 @@ use super::room::{Band, Room};
 use crate::exact::Int;
 use crate::exact::vector::sum;
 use crate::geometry::polynomial::{Halfspace, Lift, Point};
+use crate::numeric::{add_scaled, norm, scale};
 use crate::watch::Watched;
 
 /// How many of the latest thin sets a new point may be part of.
@@ -144,8 +145,13 @@ impl Lab<'_> {
             widths.map(|width| (width / 64.0).max((8.0 * cluster.extent()).min(width / 8.0))).collect();
         let cloud = Cloud::within(&all, &vec![1.0; radii.len()], self.watch)?;
         let mut asked = 0;
-        for _ in 0..12 {
-            let (step, start) = (self.noise(&radii), cluster.points[0].clone());
+        // The set may be a narrow wedge, so tries lean the way that it is known to go.
+        let mut lean: Vec<f64> = cluster.outwards().iter().map(Int::to_f64).collect();
+        let length = norm(&lean).max(1.0);
+        scale(&mut lean, 2.0 * norm(&radii) / length);
+        for attempt in 0..12 {
+            let (mut step, start) = (self.noise(&radii), cluster.points[0].clone());
+            add_scaled(&mut step, f64::from(attempt % 2 == 0), &lean);
             for sign in [1.0, -1.0] {
                 let point = cloud.snap(moved(&start, step.iter().map(|x| sign * x)), |_| 0.0);
                 let fits =
