@@ -71,9 +71,22 @@ CASES = {
 }
 
 _OPERATORS = {
-    ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Mod: operator.mod, ast.Pow: operator.pow,
-    ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge, ast.Eq: operator.eq,
-    ast.NotEq: operator.ne, ast.BitXor: z3.Xor, ast.USub: operator.neg, ast.Not: z3.Not, ast.And: z3.And, ast.Or: z3.Or,
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Mod: operator.mod,
+    ast.Pow: operator.pow,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.BitXor: z3.Xor,
+    ast.USub: operator.neg,
+    ast.Not: z3.Not,
+    ast.And: z3.And,
+    ast.Or: z3.Or,
     ast.In: lambda value, options: z3.Or([value == option for option in options]),
     ast.NotIn: lambda value, options: z3.And([value != option for option in options]),
 }

@@ -18,6 +18,7 @@ from pathlib import Path
 
 import facetry as ft
 from facetry import _core
+from hard_targets import HARD_FAMILIES, STANDARD_FAMILIES
 from targets import FAMILIES, Target, draw
 from teachers import TEACHERS, RandomTeacher
 
@@ -180,7 +181,8 @@ def parse_options() -> argparse.Namespace:
     )
     add = parser.add_argument
     add("--seeds", nargs="+", type=int, default=[0], metavar="SEED")
-    add("--families", nargs="+", choices=FAMILIES, default=list(FAMILIES), metavar="FAMILY")
+    add("--families", nargs="+", choices=FAMILIES, default=STANDARD_FAMILIES, metavar="FAMILY")
+    add("--hard", action="store_const", const=list(HARD_FAMILIES), dest="families", help="the hard families")
     add("--teachers", nargs="+", choices=[*TEACHERS, NO_TEACHER], default=list(TEACHERS))
     add("--rivals", nargs="*", choices=RIVALS, help="by default, the strongest for the kind of query")
     add("--prototype", type=Path, metavar="FILE", help="another probing learner to run")

@@ -18,7 +18,16 @@ import z3
 
 import facetry as ft
 
-WAYS = ("oracle", "oracle and teacher", "teacher", "formula", "quantified formula", "table", "composition", "nested-search")
+WAYS = (
+    "oracle",
+    "oracle and teacher",
+    "teacher",
+    "formula",
+    "quantified formula",
+    "table",
+    "composition",
+    "nested-search",
+)
 SECONDS = 20
 
 
@@ -58,7 +67,11 @@ def _learned(way, rng, ranges, labels, smtlib):
 
     if way == "table":
         columns = dict(zip(ranges, map(list, zip(*labels, strict=True)), strict=True))
-        return ft.fit(columns | {"label": list(labels.values())}, label="label") if len(set(labels.values())) > 1 else None
+        return (
+            ft.fit(columns | {"label": list(labels.values())}, label="label")
+            if len(set(labels.values())) > 1
+            else None
+        )
     if "formula" in way:
         if way == "quantified formula":
             name = rng.choice(list(ranges))
@@ -68,7 +81,9 @@ def _learned(way, rng, ranges, labels, smtlib):
     options = {"rng": rng.randrange(2**32), "timeout": SECONDS, "progress": False}
     if way in ("composition", "nested-search"):
         return ft.learn(None, ranges, teacher=teacher, method=way, **options)
-    return ft.learn(oracle if "oracle" in way else None, ranges, teacher=teacher if "teacher" in way else None, **options)
+    return ft.learn(
+        oracle if "oracle" in way else None, ranges, teacher=teacher if "teacher" in way else None, **options
+    )
 
 
 def _exports(rule, points):
@@ -85,11 +100,17 @@ def _exports(rule, points):
         database = sqlite3.connect(":memory:")
         database.execute(f"create table points ({', '.join(f'{name} integer' for name in names)})")
         database.executemany(f"insert into points values ({', '.join('?' * len(names))})", points)
-        yield "sql", [row[0] for row in database.execute(f"select {rule.to_sql()} from points order by rowid")]
+        yield (
+            "sql",
+            [row[0] for row in database.execute(f"select {rule.to_sql()} from points order by rowid")],
+        )
         database.close()
     variables = {name: z3.Int(name) for name in names}
     (term,) = z3.parse_smt2_string(f"(assert {rule.to_smtlib()})", decls=variables)
-    values = ([(variable, z3.IntVal(value)) for variable, value in zip(variables.values(), point, strict=True)] for point in points[:6])
+    values = (
+        [(variable, z3.IntVal(value)) for variable, value in zip(variables.values(), point, strict=True)]
+        for point in points[:6]
+    )
     yield "smtlib", [z3.is_true(z3.simplify(z3.substitute(term, *pairs))) for pairs in values]
 
 
@@ -97,7 +118,9 @@ def trial(seed):
     """The way that was tried, its status, and the forms of its rule that were wrong."""
     rng, way = random.Random(seed), WAYS[seed % len(WAYS)]
     paper = way in ("composition", "nested-search")
-    widths = rng.choice([[12], [3, 3]] if paper else [[200], [9, 12], [60, 3], [4, 5, 3], [1, 1, 40], [3, 2, 2, 3]])
+    widths = rng.choice(
+        [[12], [3, 3]] if paper else [[200], [9, 12], [60, 3], [4, 5, 3], [1, 1, 40], [3, 2, 2, 3]]
+    )
     lows = [rng.choice([0, 0, -5, 1000, -(10**25)]) for _ in widths]
     ranges = {name: (low, low + width) for name, low, width in zip("abcd", lows, widths, strict=False)}
     points = list(itertools.product(*(range(low, high + 1) for low, high in ranges.values())))
@@ -116,7 +139,9 @@ def trial(seed):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=10_000)
     options = parser.parse_args()

@@ -14,7 +14,9 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
+    return re.findall(
+        rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL
+    )
 
 
 @pytest.fixture
@@ -23,7 +25,9 @@ def checkout(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name
+)
 def test_python_examples_print_what_their_comments_say(page, checkout, capsys):
     namespace = {"__name__": "__main__"}
     for block in blocks(page, "python"):
@@ -33,11 +37,17 @@ def test_python_examples_print_what_their_comments_say(page, checkout, capsys):
             assert all(part.strip() in printed for part in promised.split("..."))
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "console")], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "console")], ids=lambda page: page.name
+)
 def test_commands_print_the_lines_shown(page, checkout):
     for block in blocks(page, "console"):
-        for command, shown in re.findall(r"^\$ (?:uv run )?facetry (.*)\n((?:[^$\n].*\n)*)", block.replace("\\\n", ""), re.MULTILINE):
-            run = subprocess.run([sys.executable, "-m", "facetry", *shlex.split(command)], capture_output=True, text=True)
+        for command, shown in re.findall(
+            r"^\$ (?:uv run )?facetry (.*)\n((?:[^$\n].*\n)*)", block.replace("\\\n", ""), re.MULTILINE
+        ):
+            run = subprocess.run(
+                [sys.executable, "-m", "facetry", *shlex.split(command)], capture_output=True, text=True
+            )
             assert run.returncode == 0, run.stderr
             printed = " ".join((run.stdout + run.stderr).split())
             for part in re.split(r"\n|\.\.\.", shown):

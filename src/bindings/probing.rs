@@ -55,10 +55,6 @@ impl Prober {
     fn best(&self, py: Python<'_>) -> PyResult<Shape> {
         detached(py, None, |watch, _| self.0.best(watch))
     }
-
-    fn spent(&self) -> std::collections::BTreeMap<&'static str, usize> {
-        probing::SPENT.take()
-    } //DEBUG
 }
 
 fn labels(ask: &Bound<'_, PyAny>, points: &[Point]) -> PyResult<Vec<bool>> {

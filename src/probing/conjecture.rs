@@ -58,7 +58,6 @@ impl Knowledge {
 impl Lab<'_> {
     /// A shape of at most `limit` atoms that fits every point and passes tests on its boundaries.
     pub fn conjecture(&mut self, state: &mut Conjecture, limit: usize) -> Watched<Option<Shape>> {
-        super::phase("conjecture"); //DEBUG
         if state.atoms > limit || limit == 0 {
             return Ok(None);
         }

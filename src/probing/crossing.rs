@@ -39,7 +39,6 @@ fn steps_between(a: &[Int], b: &[Int]) -> Int {
 impl Lab<'_> {
     /// Narrows a pair in a room until no point of the room is found between them.
     pub fn bisect(&mut self, room: &Room, mut inside: Point, mut outside: Point) -> Watched<Crossing> {
-        super::phase("bisect"); //DEBUG
         // One answer tells whether the label changes within a slice or between two.
         let kinds = self.known.arena.kinds.clone();
         let mixed = |wide: &Point, rest: &Point| -> Point {
@@ -116,11 +115,10 @@ impl Lab<'_> {
 
     /// A point of the record's cell and label that is clear of its corner, unless the set is thin.
     pub fn deepen(&mut self, record: usize) -> Watched<Option<usize>> {
-        super::phase("deepen"); //DEBUG
         let room = Room::cell(self.known, record);
         let (start, label) = (self.known.records[record].point.clone(), self.known.records[record].label);
         let widths = self.known.arena.widths.clone();
-        let pairs = super::tune("DP", 3.0) as usize + start.len().min(8);
+        let pairs = 2 + start.len().min(8);
         let widest = widths.iter().copied().fold(1.0, f64::max);
         let least = (128.0 / widest).min(1.0 / 16.0);
         for pair in 0..pairs {
@@ -161,7 +159,6 @@ impl Lab<'_> {
 
     /// Walks from a surprise towards the other label, until one cell or one atom holds the change.
     pub fn walk(&mut self, surprise: usize) -> Watched<()> {
-        super::phase("walk"); //DEBUG
         let records = &self.known.records;
         let (start, label) = (&records[surprise], records[surprise].label);
         let remoteness = |&index: &usize| {

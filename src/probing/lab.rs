@@ -4,8 +4,11 @@ use rand::prelude::*;
 use rand_distr::StandardNormal;
 
 use super::Random;
+use super::cloud::Cloud;
 use super::knowledge::Knowledge;
+use super::room::{Band, Room};
 use crate::exact::Int;
+use crate::exact::vector::dot;
 use crate::geometry::polynomial::Point;
 use crate::watch::{Watch, Watched};
 
@@ -34,7 +37,6 @@ impl Lab<'_> {
             }
         }
         if !new.is_empty() {
-            super::spend(new.len()); //DEBUG
             let labels = (self.oracle)(&new)?;
             new.into_iter().zip(labels).for_each(|(point, label)| self.known.record(point, label, false));
         }
@@ -56,6 +58,31 @@ impl Lab<'_> {
 
     pub fn ask(&mut self, point: &[Int]) -> Watched<bool> {
         self.visit(point).map(|index| self.known.records[index].label)
+    }
+
+    /// A point of the room near the anchor, in its slice and in the extra bands, with this value of the normal.
+    pub fn at_level(
+        &self,
+        room: &Room,
+        extra: &[Band],
+        normal: &[Int],
+        level: &Int,
+        anchor: &[Int],
+    ) -> Watched<Option<Point>> {
+        let bands = [&room.bands, extra, &[Band::between(normal, level.clone(), level.clone())]].concat();
+        let narrowest = self
+            .known
+            .arena
+            .wide_radii(1.0)
+            .into_iter()
+            .filter(|&width| width > 0.0)
+            .fold(f64::MAX, f64::min);
+        let mut radii = self.known.arena.wide_radii(narrowest.recip());
+        if normal.iter().zip(&radii).any(|(c, radius)| !c.is_zero() && *radius == 0.0) {
+            radii.fill(1.0);
+        }
+        let point = Cloud::within(&bands, &radii, self.watch)?.snap(anchor.to_vec(), |_| 0.0);
+        Ok((dot(normal, &point) == *level && room.contains(self.known, &point)).then_some(point))
     }
 
     /// Normal noise with this deviation on each axis.

@@ -9,7 +9,6 @@ mod atom;
 mod cloud;
 mod conjecture;
 mod crossing;
-mod debug; //DEBUG
 mod facet;
 mod knowledge;
 mod lab;
@@ -19,13 +18,13 @@ mod resolve;
 mod room;
 mod selftest;
 mod slices;
+mod start;
 mod thin;
 
 use rand::prelude::*;
 
 use arena::Arena;
 use conjecture::Conjecture;
-pub use debug::*; //DEBUG
 use knowledge::Knowledge;
 use lab::Lab;
 pub use lab::Oracle;
@@ -94,7 +93,7 @@ impl Prober {
 
     /// Probes until a short shape fits every point seen; `None` if that takes too many atoms.
     pub fn propose(&mut self, oracle: Oracle, watch: &Watch) -> Watched<Option<Shape>> {
-        let thoroughness = if self.alone { 3.0 } else { tune("T", 1.0) };
+        let thoroughness = if self.alone { 3.0 } else { 1.0 };
         let mut lab = Lab {
             known: &mut self.known,
             rng: &mut self.rng,

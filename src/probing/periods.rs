@@ -13,7 +13,7 @@ use super::crossing::Crossing;
 use super::lab::Lab;
 use super::room::Room;
 use crate::exact::Int;
-use crate::exact::vector::{add_multiple, difference, dot};
+use crate::exact::vector::{add_multiple, difference, dot, sum};
 use crate::geometry::polynomial::Point;
 use crate::watch::Watched;
 
@@ -52,7 +52,6 @@ struct Pair {
 impl Lab<'_> {
     /// Adopts remainders if the crossing repeats with a familiar period, or with any short one.
     pub fn find_short_period(&mut self, crossing: &Crossing, any: bool) -> Watched<bool> {
-        super::phase("period"); //DEBUG
         if self.known.moduli.is_empty() && !any {
             return Ok(false);
         }
@@ -80,7 +79,6 @@ impl Lab<'_> {
 
     /// Adopts remainders if this atom repeats: at the spacing of its parallels, or with a familiar period.
     pub fn find_long_period(&mut self, atom: usize) -> Watched<()> {
-        super::phase("period"); //DEBUG
         let known = &*self.known;
         if !known.atoms[atom].is_linear(&known.lift) {
             return Ok(());
@@ -230,7 +228,7 @@ impl Lab<'_> {
         let exact = |normal: &[i64]| normal.iter().map(|&c| Int::from(c)).collect::<Vec<Int>>();
         let mut cycle: Vec<(i64, bool)> = Vec::new();
         for offset in 0..period {
-            let at = |offset: i64| crate::exact::vector::sum(origin, &step(origin.len(), &[(axis, offset)]));
+            let at = |offset: i64| sum(origin, &step(origin.len(), &[(axis, offset)]));
             if let Some(point) = [offset, offset - period]
                 .map(at)
                 .into_iter()

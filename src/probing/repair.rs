@@ -58,7 +58,6 @@ impl Lab<'_> {
 
     /// Probes the atom anew where the record shows it wrong; true if that changed the atoms.
     pub fn repair(&mut self, record: usize, atom: usize) -> Watched<bool> {
-        super::phase("repair"); //DEBUG
         let room = Room::deciding(self.known, record, atom);
         let mut witnesses = self.witnesses(&room, record);
         let lifted: Vec<_> = witnesses.iter().map(|(point, _)| self.known.lift.apply(point)).collect();

@@ -43,14 +43,8 @@ impl Lab<'_> {
         let (known, first) = (&*self.known, self.known.records.len());
         let (dimension, leaves) = (known.arena.dimension() as f64, known.formula.leaves() as f64);
         let repeats = (leaves - known.atoms.len() as f64).min(8.0);
-        let mut corners =
-            (thoroughness * (super::tune("CD", 1.0) * dimension + super::tune("CV", 1.5) * leaves)) as usize;
-        let mut scattered = (thoroughness
-            * if leaves == 0.0 {
-                super::tune("Z", 20.0)
-            } else {
-                super::tune("B", 5.0) + super::tune("R", 3.0) * repeats
-            }) as usize;
+        let mut corners = (thoroughness * (dimension + 1.5 * leaves)) as usize;
+        let mut scattered = (thoroughness * if leaves == 0.0 { 14.0 } else { 4.0 + 3.0 * repeats }) as usize;
         let (mut terms, mut turn) = (terms(known), 0);
         while corners + scattered > 0 {
             let mut batch = Vec::new();
@@ -61,14 +55,12 @@ impl Lab<'_> {
                 }
                 turn += 1;
                 if corners > 0 && (turn % 3 != 0 || scattered == 0) {
-                    super::phase("corner"); //DEBUG
                     terms.rotate_left(1);
                     let probe = self.corner_probe(&mut terms[0])?;
                     terms[0].idle = if probe.is_some() { 0 } else { terms[0].idle + 1 };
                     corners -= usize::from(probe.is_some());
                     batch.extend(probe);
                 } else if scattered > 0 {
-                    super::phase("scatter"); //DEBUG
                     scattered -= 1;
                     batch.push(self.scattered_probe());
                 }

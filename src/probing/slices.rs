@@ -10,7 +10,7 @@ use super::facet::{Facet, Found};
 use super::lab::Lab;
 use super::room::Room;
 use crate::exact::Int;
-use crate::exact::vector::{difference, dot};
+use crate::exact::vector::difference;
 use crate::geometry::polynomial::{Halfspace, Point};
 use crate::watch::Watched;
 
@@ -81,7 +81,6 @@ impl Lab<'_> {
         frozen: &[usize],
         found: &mut Found,
     ) -> Watched<()> {
-        super::phase("extend"); //DEBUG
         let (origin, slice) = (&crossing.inside, found.0.clone());
         let mut slopes: Vec<(usize, Int, Int)> = Vec::new();
         for &axis in frozen {
@@ -192,31 +191,5 @@ impl Lab<'_> {
             }
         }
         Ok(true)
-    }
-
-    /// A point of the room near the anchor, in its slice and in the extra bands, with this value of the normal.
-    pub fn at_level(
-        &self,
-        room: &Room,
-        extra: &[super::room::Band],
-        normal: &[Int],
-        level: &Int,
-        anchor: &[Int],
-    ) -> Watched<Option<Point>> {
-        let bands = [&room.bands, extra, &[super::room::Band::between(normal, level.clone(), level.clone())]]
-            .concat();
-        let narrowest = self
-            .known
-            .arena
-            .wide_radii(1.0)
-            .into_iter()
-            .filter(|&width| width > 0.0)
-            .fold(f64::MAX, f64::min);
-        let mut radii = self.known.arena.wide_radii(narrowest.recip());
-        if normal.iter().zip(&radii).any(|(c, radius)| !c.is_zero() && *radius == 0.0) {
-            radii.fill(1.0);
-        }
-        let point = super::cloud::Cloud::within(&bands, &radii, self.watch)?.snap(anchor.to_vec(), |_| 0.0);
-        Ok((dot(normal, &point) == *level && room.contains(self.known, &point)).then_some(point))
     }
 }

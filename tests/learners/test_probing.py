@@ -21,7 +21,9 @@ def learned(family, teacher="solver", seed=0, **options):
     )
 
 
-@pytest.mark.parametrize(("family", "teacher"), list(zip(hard_targets.STANDARD_FAMILIES, itertools.cycle(TEACHERS))))
+@pytest.mark.parametrize(
+    ("family", "teacher"), list(zip(hard_targets.STANDARD_FAMILIES, itertools.cycle(TEACHERS)))
+)
 def test_each_family_is_learned_with_no_spare_atom(family, teacher):
     target, result = learned(family, teacher)
     assert result.status == "proved"
@@ -29,7 +31,9 @@ def test_each_family_is_learned_with_no_spare_atom(family, teacher):
     assert result.queries.membership <= 5 * target.bits
 
 
-@pytest.mark.parametrize("family", ["nested-5d-10", "tiny-6d", "slab-width-5", "equation-steep", "polytope-2^60"])
+@pytest.mark.parametrize(
+    "family", ["nested-5d-10", "tiny-6d", "slab-width-5", "equation-steep", "polytope-2^60"]
+)
 def test_hard_families_are_learned_with_no_spare_atom(family):
     target, result = learned(family)
     assert result.status == "proved"
@@ -96,7 +100,9 @@ def test_idle_workers_get_wider_batches():
 def test_arbitrary_labels_on_a_small_space_are_fitted_exactly(seed):
     rng = random.Random(seed)
     domains = [(0, 1), (-2, 3), (10**20, 10**20 + 9), (5, 5), (0, 40), bool, ["a", "b", "c"]]
-    space = ft.Space({name: rng.choice(domains[:4] + domains[5:] if name != "x" else domains) for name in "xy"})
+    space = ft.Space(
+        {name: rng.choice(domains[:4] + domains[5:] if name != "x" else domains) for name in "xy"}
+    )
     labels = {space.decode(codes): rng.random() < 0.3 for codes in all_codes(space)}
     result = ft.learn(lambda *point: labels[point], space, tolerance=0, rng=seed)
     assert result.status == "proved"

@@ -13,6 +13,8 @@ use crate::watch::{Watch, Watched};
 const NEWTON_STEPS: usize = 50;
 /// An example this many deviations from the centre no longer shapes the cone.
 const REMOTE: f64 = 24.0;
+/// The bits by which the cone is wider than one deviation, in each dimension.
+const VOLUME: f64 = 1.7;
 
 /// What the centre plane says of a point, in the same units.
 #[derive(Clone, Copy)]
@@ -172,10 +174,7 @@ impl Cone {
             |j: usize| self.basis.iter().zip(&self.centre).map(|(row, x)| row[j].to_f64() * x).sum::<f64>();
         let centre: Vec<f64> = (1..self.weights.len()).map(|j| column(j) * self.weights[j]).collect();
         let (scale, size) = (self.length(plane) / norm(&centre), self.size() as f64);
-        self.thinness
-            - norm(&self.round_centre).log2()
-            - size * scale.log2()
-            - crate::probing::tune("K", 2.0) * (size - 1.0)
+        self.thinness - norm(&self.round_centre).log2() - size * scale.log2() - VOLUME * (size - 1.0)
     }
 
     /// The planes likeliest to be the simplest inside: the basis, and the centre rounded at `scales` sizes.

@@ -10,8 +10,6 @@ use crate::geometry::polynomial::Point;
 use crate::numeric::norm;
 use crate::probing::arena::{moved, units_between};
 use crate::probing::lab::Lab;
-use crate::probing::tune;
-use crate::watch::Watched; //DEBUG
 
 /// The deviation that a draw is allowed from its level.
 const TIGHT: f64 = 0.02;
@@ -32,16 +30,15 @@ impl Facet<'_> {
             .map(|example| self.apart(&example.point, &self.chart.origin))
             .fold(0.0, f64::max);
         let mut distance = if flat {
-            (tune("F", FAR) * self.radius)
+            (FAR * self.radius)
                 .max(self.extent / 64.0)
                 .min((self.extent / 3.0).max(self.radius_limit(lab) / 2f64.powi(32)))
         } else {
             (1.5 * seen).max(4.0 * self.radius).min(self.widest)
         };
         let (mut reach, mut ceiling) = (self.radius.max(seen), self.radius_limit(lab));
-        let needed = if lab.alone { 2.0 * CONVINCED } else { tune("C", CONVINCED) };
+        let needed = if lab.alone { 2.0 * CONVINCED } else { CONVINCED };
         for _ in 0..if lab.alone { 6 } else { 4 } {
-            crate::probing::phase("confirm"); //DEBUG
             if distance < 2.0 * self.radius {
                 break;
             }
@@ -51,8 +48,7 @@ impl Facet<'_> {
             };
             if let Some((point, inside)) = self.miss(lab, &pair)? {
                 // A miss refutes the guess only if the facet is still there, which near by is likely.
-                let likely =
-                    flat && !self.thin && self.ends.is_empty() && distance < self.extent / tune("H", 8.0);
+                let likely = flat && !self.thin && self.ends.is_empty() && distance < self.extent / 8.0;
                 if likely
                     && self.hints_against(guess) == 0
                     && self.admit(vec![self.example(&point, inside, Trust::Hint)], lab)?
@@ -83,7 +79,6 @@ impl Facet<'_> {
 
     /// No point is uncertain any more, so the simplest plane will do if it passes a few tight pairs.
     pub(super) fn settle(&mut self, lab: &mut Lab) -> Watched<Option<Found>> {
-        crate::probing::phase("settle"); //DEBUG
         let Some(guess) = self.simplest(40) else { return Ok(None) };
         for _ in 0..2 {
             let anchor = self.examples.choose(lab.rng).map_or(&self.chart.origin, |example| &example.point);
@@ -106,7 +101,6 @@ impl Facet<'_> {
         reach: f64,
         sure: bool,
     ) -> Watched<Option<Found>> {
-        crate::probing::phase("pin"); //DEBUG
         let flat = self.chart.is_flat(normal);
         let mut candidates: Vec<(Int, Point)> = Vec::new();
         while let Some(guess) = self.guess(normal) {

@@ -25,14 +25,12 @@ impl Facet<'_> {
     /// False once no point is uncertain.
     pub(super) fn halve(&mut self, lab: &mut Lab, step: usize) -> Watched<bool> {
         self.heed_witness(lab)?;
-        crate::probing::phase("halve"); //DEBUG
         let points = self.uncertain_points(lab)?;
         if points.is_empty() {
             return Ok(false);
         }
         lab.speculate(points.iter().map(|point| &point[..]))?;
         for (index, point) in points.into_iter().enumerate() {
-            crate::probing::phase("halve"); //DEBUG
             let inside = self.side(lab, &point)?;
             let due = index == 0
                 && step.is_multiple_of(if self.thin || self.extent < 1024.0 {
@@ -40,8 +38,7 @@ impl Facet<'_> {
                 } else {
                     3 * AUDIT_PERIOD
                 });
-            let remote =
-                self.distance_to_bracketed(&point) > crate::probing::tune("AD", AUDIT_DISTANCE) * self.extent;
+            let remote = self.distance_to_bracketed(&point) > AUDIT_DISTANCE * self.extent;
             let audit =
                 if due || remote || !self.ends.is_empty() { self.audit(lab, &point, inside)? } else { None };
             let example = self.example(
@@ -136,7 +133,6 @@ impl Facet<'_> {
 
     /// Whether the other side is found just past the uncertain band; `None` if that is out of the room.
     pub(super) fn audit(&self, lab: &mut Lab, point: &[Int], inside: bool) -> Watched<Option<bool>> {
-        crate::probing::phase("audit"); //DEBUG
         let (here, sign) = (self.cone.forecast(&self.chart.features(point)), if inside { -1.0 } else { 1.0 });
         let rise = (SURE * here.deviation - sign * here.height).max(0.0);
         let mut partner = point.to_vec();

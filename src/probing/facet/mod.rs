@@ -17,7 +17,6 @@ use super::atom::Proving;
 use super::crossing::Crossing;
 use super::lab::Lab;
 use super::room::Room;
-use super::tune; //DEBUG
 use crate::exact::Int;
 use crate::exact::vector::{difference, dot, negated, primitive};
 use crate::geometry::polynomial::{Halfspace, Point};
@@ -25,6 +24,8 @@ use crate::watch::Watched;
 
 /// Bits of evidence for a guess: a wrong one passes about once in two to this power.
 const CONVINCED: f64 = 6.0;
+/// The odds, in bits, at which a guess is first worth a far test.
+const PROMISING: f64 = 1.0;
 /// The radius that reaches a point's neighbours.
 const NEIGHBOURS: f64 = 0.7;
 /// Axes whose widths are within this factor count as alike.
@@ -109,13 +110,7 @@ impl<'a> Facet<'a> {
             let in_support = |point: &Point| {
                 (0..point.len()).all(|axis| free[axis] || point[axis] == crossing.inside[axis])
             };
-            let trail = crossing
-                .trail
-                .iter()
-                .rev()
-                .take(tune("TR", 5.0) as usize)
-                .filter(|(point, _)| in_support(point))
-                .cloned();
+            let trail = crossing.trail.iter().rev().take(5).filter(|(point, _)| in_support(point)).cloned();
             for (point, inside) in trail.chain(support.hints) {
                 facet.examples.push(facet.example(&point, inside, Trust::Hint));
             }
@@ -163,7 +158,7 @@ impl<'a> Facet<'a> {
         let share =
             |axis: usize| if self.aspect[axis] > 0.0 { (ALIKE * self.aspect[axis]).min(1.0) } else { 1.0 };
         let weight = |monomial: &Vec<usize>| {
-            (self.extent / 2.0).min(self.widest / tune("CW", 8.0)).powi(monomial.len() as i32 - 1)
+            (self.extent / 2.0).min(self.widest / 8.0).powi(monomial.len() as i32 - 1)
                 * monomial.iter().map(|&axis| share(axis)).product::<f64>()
         };
         let crossed = (0..self.across.len()).filter(|&axis| !self.across[axis].is_zero());
@@ -204,35 +199,26 @@ impl<'a> Facet<'a> {
 
     fn search(&mut self, lab: &mut Lab) -> Watched<Option<Found>> {
         let familiar = self.familiar_normals(lab);
-        let (mut guess, mut due) = (None::<Guess>, tune("D", 1.0));
+        let (mut guess, mut due) = (None::<Guess>, PROMISING);
         let allowed_ends = if self.chart.lift.is_linear() { 4 } else { 12 };
         for step in 1..=self.cone.size() * (24 + 3 * self.radius_limit(lab).log2() as usize) {
             // Each halving that a familiar normal outlives doubles its odds.
             let outlived = self.examples.len() as f64 - 4.0 - (familiar.len() as f64).log2();
             let known =
-                familiar.iter().filter(|_| outlived >= tune("D", 1.0)).find_map(|normal| self.guess(normal));
+                familiar.iter().filter(|_| outlived >= PROMISING).find_map(|normal| self.guess(normal));
             let is_known = known.is_some();
             let kept = guess.as_ref().and_then(|guess| self.guess(&guess.normal));
             if kept.is_none() {
-                due = tune("D", 1.0);
+                due = PROMISING;
             }
             let probable = |guess: &Guess| self.cone.surprise(&guess.normal) > -2.0;
             guess = known.or(kept.filter(probable)).or_else(|| self.simplest(4));
             if let Some(guess) = &guess {
                 let odds = if is_known { outlived } else { self.cone.surprise(&guess.normal) }
-                    - tune("HA", 2.0) * self.hints_against(guess) as f64;
-                if tune("V", 0.0) > 0.0 {
-                    eprintln!(
-                        "{step} n={} r={:.1} {:?} {:?} {odds:.1} ends {}",
-                        lab.known.records.len(),
-                        self.radius,
-                        guess.normal,
-                        guess.gap,
-                        self.ends.len()
-                    );
-                } //DEBUG
+                    - 2.0 * self.hints_against(guess) as f64;
                 // A curve looks flat from near by.
-                let early = !self.chart.lift.is_linear() && self.chart.is_flat(&guess.normal) && self.radius < tune("FR", 16.0);
+                let early =
+                    !self.chart.lift.is_linear() && self.chart.is_flat(&guess.normal) && self.radius < 16.0;
                 if odds >= due && !early {
                     if let Some(reach) = self.confirm(lab, guess, odds)? {
                         return self.pinned(lab, &guess.normal, reach, true);

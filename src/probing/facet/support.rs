@@ -31,7 +31,6 @@ impl Support {
 
 impl Lab<'_> {
     pub fn support(&mut self, room: &Room, crossing: &Crossing, free: &[bool]) -> Watched<Support> {
-        crate::probing::phase("support"); //DEBUG
         if crossing.thin {
             return Ok(Support::untested(free));
         }

@@ -66,7 +66,12 @@ impl Cluster {
         };
         let mut normals = identity(self.dimension());
         reduce_under(&mut normals, differences.len() + self.dimension(), place, watch)?;
-        let spread = |band: Band| ((&band.high - &band.low).to_f64() + BREVITY * dot(&band.normal, &band.normal).to_f64().sqrt(), band);
+        let spread = |band: Band| {
+            (
+                (&band.high - &band.low).to_f64() + BREVITY * dot(&band.normal, &band.normal).to_f64().sqrt(),
+                band,
+            )
+        };
         let mut bands: Vec<(f64, Band)> = normals.iter().map(|normal| spread(self.band(normal))).collect();
         bands.sort_by(|a, b| a.0.total_cmp(&b.0));
         Ok(bands)
@@ -75,7 +80,8 @@ impl Cluster {
     /// Each run of new flat bands after which the spread grows by this factor.
     pub fn enclosures(&self, factor: f64, watch: &Watch) -> Watched<Vec<Vec<Band>>> {
         let bands = self.flat_bands(watch)?;
-        let counts = (self.room.slabs().count() + 1..bands.len()).filter(|&count| bands[count].0 > factor * bands[count - 1].0.max(2.0));
+        let counts = (self.room.slabs().count() + 1..bands.len())
+            .filter(|&count| bands[count].0 > factor * bands[count - 1].0.max(2.0));
         Ok(counts.map(|count| bands[..count].iter().map(|(_, band)| band.clone()).collect()).collect())
     }
 }

@@ -7,13 +7,12 @@ use super::cluster::Cluster;
 use crate::exact::Int;
 use crate::exact::vector::{difference, dot, negated, sum};
 use crate::geometry::polynomial::Point;
-use crate::numeric::{add_scaled, norm, scale};
+use crate::numeric::{self, add_scaled, norm, scale};
 use crate::probing::arena::moved;
 use crate::probing::cloud::Cloud;
 use crate::probing::crossing::Crossing;
 use crate::probing::lab::Lab;
 use crate::probing::room::Band;
-use crate::probing::tune; //DEBUG
 use crate::watch::Watched;
 
 /// Normals are worth a test when all others spread the points this many times as far.
@@ -45,16 +44,17 @@ impl Lab<'_> {
     ///
     /// Unless it is `dogged`, it stops as soon as the set has room for facets.
     pub(super) fn grow(&mut self, cluster: &mut Cluster, dogged: bool) -> Watched<Growth> {
-        crate::probing::phase("grow"); //DEBUG
         let (dimension, known) = (cluster.dimension(), cluster.room.slabs().count());
         let (mut misses, mut refuted) = (FxHashMap::<Vec<Int>, i32>::default(), FxHashMap::default());
         let mut size = 1.0;
         for turn in 0..80 * dimension {
-            let bands: Vec<Band> = cluster.flat_bands(self.watch)?.into_iter().map(|(_, band)| band).collect();
+            let bands: Vec<Band> =
+                cluster.flat_bands(self.watch)?.into_iter().map(|(_, band)| band).collect();
             let Some(flattest) = bands.get(known) else { break };
             let thickness = (&flattest.high - &flattest.low).to_f64() / norm(&floats(&flattest.normal));
-            if tune("V", 0.0) > 1.0 { eprintln!("g n={} q={} ext={:.0} {:?}", cluster.points.len(), self.known.records.len(), cluster.extent(), bands.iter().map(|b| (b.normal.clone(), &b.high - &b.low)).collect::<Vec<_>>()); } //DEBUG
-            if thickness >= tune("RO", ROOMY) * if dogged { 32.0 } else { 1.0 } && cluster.extent() >= tune("E", 5.0) * thickness.min(8.0) {
+            if thickness >= ROOMY * if dogged { 32.0 } else { 1.0 }
+                && cluster.extent() >= 5.0 * thickness.min(8.0)
+            {
                 return Ok(Growth::Thick(flattest.normal.clone()));
             }
             if let Some(bands) = self.proven_enclosure(cluster, &mut refuted)? {
@@ -65,22 +65,27 @@ impl Lab<'_> {
                 misses.clear();
             }
             // Among a few points no trend shows yet, but their differences are known to be short steps.
-            if size < SMALL && turn % 2 == 0 && let Some(point) = self.by_differences(cluster, &bands) {
+            if size < SMALL
+                && turn % 2 == 0
+                && let Some(point) = self.by_differences(cluster, &bands)
+            {
                 cluster.admits(self, point)?;
                 continue;
             }
             let sides = bands.iter().enumerate().skip(known).filter(|(_, band)| band.low < band.high);
-            let sides = sides.flat_map(|(rank, band)| [(rank, band.normal.clone()), (rank, negated(&band.normal))]);
+            let sides =
+                sides.flat_map(|(rank, band)| [(rank, band.normal.clone()), (rank, negated(&band.normal))]);
             // The first point is often in a corner, so the sides that it lies on are the last to try.
             let promise = |(rank, normal): &(usize, Vec<Int>)| {
                 let cornered = cluster.band(normal).high == dot(normal, &cluster.points[0]);
-                let handicap = tune("GC", 1.5) * f64::from(cornered) + tune("GF", 0.7) * f64::from(*rank == known) + tune("GR", 0.1) * *rank as f64;
+                let handicap =
+                    1.5 * f64::from(cornered) + 0.7 * f64::from(*rank == known) + 0.1 * *rank as f64;
                 (f64::from(misses.get(normal).copied().unwrap_or(0)) + handicap + 4.0).to_bits()
             };
             let open = sides.filter(|(_, normal)| misses.get(normal).is_none_or(|&count| count < MISSES));
             let Some((_, normal)) = open.min_by_key(promise) else { break };
             let count = misses.entry(normal.clone()).or_default();
-            let point = self.outpost(cluster, &bands, &normal, BOLDNESS * tune("GS", 0.6).powi(*count))?;
+            let point = self.outpost(cluster, &bands, &normal, BOLDNESS * 0.6f64.powi(*count))?;
             let joined = point.map_or(Ok(false), |point| cluster.admits(self, point))?;
             *count = if joined { (*count - 1).max(0) } else { *count + 1 };
         }
@@ -91,10 +96,17 @@ impl Lab<'_> {
     /// The cluster's one new flat band, if it stands out beyond doubt or passes a test.
     ///
     /// `refuted` has, for each normal that failed, by what factor it must stand out to be tested again.
-    fn proven_enclosure(&mut self, cluster: &mut Cluster, refuted: &mut FxHashMap<Vec<Int>, f64>) -> Watched<Option<Vec<Band>>> {
+    fn proven_enclosure(
+        &mut self,
+        cluster: &mut Cluster,
+        refuted: &mut FxHashMap<Vec<Int>, f64>,
+    ) -> Watched<Option<Vec<Band>>> {
         let (count, flat) = (cluster.room.slabs().count() + 1, cluster.flat_bands(self.watch)?);
         let Some([(thin, band), (wide, _)]) = flat.get(count - 1..count + 1) else { return Ok(None) };
-        let (factor, due) = (wide / thin.max(2.0), refuted.entry(band.normal.clone().max(negated(&band.normal))).or_insert(FLATTER));
+        let (factor, due) = (
+            wide / thin.max(2.0),
+            refuted.entry(band.normal.clone().max(negated(&band.normal))).or_insert(FLATTER),
+        );
         if factor < *due {
             return Ok(None);
         }
@@ -106,19 +118,29 @@ impl Lab<'_> {
     /// A new point `a + b - c` of the cluster's points, far outside its bands.
     fn by_differences(&mut self, cluster: &Cluster, bands: &[Band]) -> Option<Point> {
         let novelty = |point: &Point| {
-            let offset = |band: &Band| ((band.value(point) << 1) - &band.low - &band.high).to_f64() / ((&band.high - &band.low).to_f64() + 1.0);
+            let offset = |band: &Band| {
+                ((band.value(point) << 1) - &band.low - &band.high).to_f64()
+                    / ((&band.high - &band.low).to_f64() + 1.0)
+            };
             norm(&bands.iter().map(offset).collect::<Vec<_>>()).to_bits()
         };
         let candidates = (0..12).map(|_| {
             let [a, b, c] = [(); 3].map(|()| &cluster.points[self.rng.random_range(0..cluster.points.len())]);
             sum(a, &difference(b, c))
         });
-        let fresh = candidates.filter(|point| self.known.find(point).is_none() && cluster.room.contains(self.known, point));
+        let fresh = candidates
+            .filter(|point| self.known.find(point).is_none() && cluster.room.contains(self.known, point));
         fresh.max_by_key(novelty)
     }
 
     /// A new point that the cluster's trend leads to, this share of its width beyond it along the normal.
-    fn outpost(&mut self, cluster: &Cluster, bands: &[Band], normal: &[Int], share: f64) -> Watched<Option<Point>> {
+    fn outpost(
+        &mut self,
+        cluster: &Cluster,
+        bands: &[Band],
+        normal: &[Int],
+        share: f64,
+    ) -> Watched<Option<Point>> {
         let (start, edge) = (&cluster.points[0], cluster.band(normal));
         let mut mean = floats(&cluster.outwards());
         scale(&mut mean, (cluster.points.len() as f64).recip());
@@ -130,19 +152,28 @@ impl Lab<'_> {
             variance += (level(point) - middle).powi(2);
         }
         let beyond = ((&edge.high - &edge.low).to_f64() * share).max(1.0);
-        add_scaled(&mut mean, ((&edge.high - dot(normal, start)).to_f64() + beyond - middle) / variance, &trend);
+        add_scaled(
+            &mut mean,
+            ((&edge.high - dot(normal, start)).to_f64() + beyond - middle) / variance,
+            &trend,
+        );
         for attempt in 0..12 {
             // Each band moves to where the trend takes it, which keeps the rounding within the cluster's shape.
             let moved_band = |(band, noise): (&Band, f64)| {
                 let width = (&band.high - &band.low).to_f64();
                 let stray = noise * (width + 2.0) * f64::from(attempt) / 16.0 * f64::from(width > 0.0);
-                let centre = dot(&band.normal, start) + Int::round(crate::numeric::dot(&floats(&band.normal), &mean) + stray);
+                let centre =
+                    dot(&band.normal, start) + Int::round(numeric::dot(&floats(&band.normal), &mean) + stray);
                 Band::between(&band.normal, centre.clone(), centre)
             };
-            let bands: Vec<Band> = bands.iter().zip(self.noise(&vec![1.0; bands.len()])).map(moved_band).collect();
+            let bands: Vec<Band> =
+                bands.iter().zip(self.noise(&vec![1.0; bands.len()])).map(moved_band).collect();
             let cloud = Cloud::within(&bands, &vec![cluster.extent(); start.len()], self.watch)?;
             let point = cloud.snap(moved(start, mean.iter().copied()), |_| 0.0);
-            if dot(normal, &point) > edge.high && self.known.find(&point).is_none() && cluster.room.contains(self.known, &point) {
+            if dot(normal, &point) > edge.high
+                && self.known.find(&point).is_none()
+                && cluster.room.contains(self.known, &point)
+            {
                 return Ok(Some(point));
             }
         }

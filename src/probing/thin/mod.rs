@@ -16,8 +16,8 @@ use super::atom::{Atom, Proving, padded};
 use super::cloud::Cloud;
 use super::crossing::between;
 use super::lab::Lab;
-use super::resolve::Start;
 use super::room::{Band, Room};
+use super::start::Start;
 use crate::exact::Int;
 use crate::exact::vector::sum;
 use crate::geometry::polynomial::{Halfspace, Lift, Point};
@@ -79,9 +79,16 @@ impl Lab<'_> {
     /// Starts afresh from the slab or flat that holds every point of this label, if there is one.
     pub fn enclose_label(&mut self, record: usize) -> Watched<bool> {
         let label = self.known.records[record].label;
-        let alike = self.known.records.iter().filter(|other| other.label == label).map(|other| other.point.clone());
-        let mut cluster = Cluster { room: Room::around(self.known, record, |_| false), points: alike.sample(self.rng, 256), label };
-        let Some(bands) = cluster.enclosures(8.0 * FLATTER, self.watch)?.into_iter().next() else { return Ok(false) };
+        let alike =
+            self.known.records.iter().filter(|other| other.label == label).map(|other| other.point.clone());
+        let mut cluster = Cluster {
+            room: Room::around(self.known, record, |_| false),
+            points: alike.sample(self.rng, 256),
+            label,
+        };
+        let Some(bands) = cluster.enclosures(8.0 * FLATTER, self.watch)?.into_iter().next() else {
+            return Ok(false);
+        };
         let room = Room::cell(self.known, record);
         if room.slabs().count() >= bands.len() || !self.holds_far_away(&mut cluster, &bands)? {
             return Ok(false);
@@ -93,7 +100,6 @@ impl Lab<'_> {
 
     /// A larger set that holds the record and earlier thin sets, and its bands. Those sets are forgotten.
     fn merge(&mut self, record: usize) -> Watched<Option<(Cluster, Vec<Band>)>> {
-        super::phase("merge"); //DEBUG
         let (point, label) = (self.known.records[record].point.clone(), self.known.records[record].label);
         let alike = (0..self.known.flats.len()).rev().filter(|&index| self.known.flats[index].label == label);
         let latest: Vec<usize> = alike.take(2 * point.len()).collect();
@@ -129,7 +135,8 @@ impl Lab<'_> {
         let middle = between(&cluster.points[0], &cluster::centre(&cluster.points), 1, 2);
         for _ in 0..32 {
             let point = cloud.draw(&middle, 0.0, self.rng);
-            let fits = all.iter().all(|band| band.contains(&point)) && cluster.room.contains(self.known, &point);
+            let fits =
+                all.iter().all(|band| band.contains(&point)) && cluster.room.contains(self.known, &point);
             if fits && self.known.find(&point).is_none() {
                 return cluster.admits(self, point);
             }
@@ -169,7 +176,6 @@ impl Lab<'_> {
 
     /// Finds both walls of each band and adopts them; false if none is new.
     fn enclose(&mut self, cluster: &Cluster, bands: &[Band]) -> Watched<bool> {
-        crate::probing::phase("walls"); //DEBUG
         let (origin, mut found) = (&cluster.points[cluster.points.len() - 1], Vec::new());
         for (index, band) in bands.iter().enumerate() {
             let others = [&bands[..index], &bands[index + 1..]].concat();
@@ -216,4 +222,3 @@ impl Lab<'_> {
         Ok(edge + good * way)
     }
 }
-

@@ -53,12 +53,11 @@ impl Lab<'_> {
 
     /// Finds directions by the shortest steps across those found so far. True if each one goes on far.
     pub(super) fn step_around(&mut self, cluster: &mut Cluster) -> Watched<bool> {
-        crate::probing::phase("steps"); //DEBUG
         let dimension = cluster.points[0].len();
         let mut moves = self.moves(&cluster.room)?;
         // Where short steps have led nowhere before, more counterexamples are the cheaper way.
         let lonely = self.known.flats.iter().filter(|flat| flat.points.len() == 1).count();
-        let patience = if self.alone { 400 } else { crate::probing::tune("P", 20.0) as usize } >> lonely.min(4);
+        let patience = if self.alone { 400 } else { 20 } >> lonely.min(4);
         let (mut directions, mut straight) = (cluster.differences(), true);
         'direction: loop {
             if orthogonal(&cluster.differences(), dimension, self.watch)?.rest.len() >= moves.len() {
@@ -126,7 +125,6 @@ impl Lab<'_> {
             return Ok(straight);
         }
     }
-
 }
 
 /// The shortest combinations of the basis whose weights are coprime, one of each opposite pair.
