@@ -10,6 +10,7 @@ use crate::geometry::polynomial::Point;
 use crate::numeric::norm;
 use crate::probing::arena::{moved, units_between};
 use crate::probing::lab::Lab;
+use crate::watch::Watched;
 
 /// The deviation that a draw is allowed from its level.
 const TIGHT: f64 = 0.02;
