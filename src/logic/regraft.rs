@@ -9,8 +9,8 @@ use crate::watch::{Watch, Watched};
 
 /// Moves per atom and per repeated literal of the formula to beat.
 const EFFORT: usize = 6;
-/// A move costs about one unit for each atom.
-const MAX_WORK: usize = 10_000;
+/// A move costs about the square of the number of atoms.
+const MAX_WORK: usize = 80_000;
 /// Past this many atoms the search is too slow to pay.
 const MAX_ATOMS: usize = 48;
 /// The most literals that a result may have beyond one an atom.
@@ -31,9 +31,12 @@ pub fn shorten(
     }
     let mut search = Search { table, rng: Pcg64Mcg::seed_from_u64(table.rows() as u64) };
     let mut formula = search.each_atom_once(earlier.as_ref().unwrap_or(&known));
+    let affordable = MAX_WORK / (atoms * atoms);
     let (mut moves, rounds) = match effort {
-        Effort::Quick => ((atoms * excess.min(3)).min(MAX_WORK / 32 / atoms), 1),
-        Effort::Thorough => ((EFFORT * atoms * excess).min(MAX_WORK / atoms), excess.min(MAX_REPEATS + 1)),
+        Effort::Quick => ((atoms * excess.min(3)).min(affordable / 16), 1),
+        Effort::Thorough => {
+            ((EFFORT * atoms * excess).min(affordable), excess.min(MAX_REPEATS + 1).min(1 + affordable / 128))
+        }
     };
     for _ in 0..rounds {
         formula = search.anneal(formula, moves, watch)?;

@@ -87,7 +87,8 @@ impl Atom {
             return depth <= 2.0 * norm(&self.gradient(point, lift));
         }
         let tilt = || 1.0 + 4.0 * units_between(point, &self.proving.origin) / self.proving.reach;
-        depth <= arena.swing(&self.halfspace.normal) / 256.0 && depth <= tilt()
+        let swing = arena.swing(&self.halfspace.normal);
+        depth <= swing / 256.0 && depth <= tilt().max(swing * 1e-9)
     }
 
     /// How the level changes with a step along each axis.

@@ -16,7 +16,7 @@ use crate::watch::{Watch, Watched};
 /// The deviation that a draw is allowed from an equation, in levels.
 const EXACT: f64 = 1e-3;
 /// Rounding by weights this large leaves an error that is worth another pass.
-const COARSE: f64 = 1e6;
+const COARSE: f64 = 1e4;
 
 pub struct Cloud<'a> {
     steps: Vec<Vec<Int>>,

@@ -16,11 +16,11 @@ use crate::watch::Watched;
 
 /// A facet has no room to be recovered on axes of at most this width.
 const CRAMPED: f64 = 32.0;
-/// A cramped space goes back to probing if it takes more atoms than this, since remainders may explain it.
-const FIRST_LIMIT: usize = 12;
+/// Longer conjectures are slow to find, and remainders may explain the points better.
+const LONGEST: usize = 9;
 /// This many atoms on cramped axes may be the steps of a staircase that one plane would replace.
 const STAIRS: usize = 3;
-/// This many atoms that passed no test may be patches on a few planes.
+/// This many atoms that passed no test may be patches on a few planes. Curves need fewer.
 const PATCHES: usize = 8;
 
 #[derive(Default)]
@@ -45,13 +45,15 @@ impl Knowledge {
             && self.moduli.is_empty()
             && widths.iter().all(|&width| width <= CRAMPED)
         {
-            return FIRST_LIMIT;
+            return LONGEST;
         }
         let cramped = |axis: usize| widths[axis] <= CRAMPED && kinds[axis] != Axis::Flag;
         let stairs =
             self.atoms.iter().filter(|atom| atom.test == Test::AtLeast && atom.axes(&self.lift).all(cramped));
         let patches = self.atoms.iter().filter(|atom| !atom.proving.sure && self.flats.is_empty());
-        if stairs.count() >= STAIRS || patches.count() >= PATCHES { self.atoms.len() - 1 } else { 0 }
+        let due = stairs.count() >= STAIRS
+            || patches.count() >= if self.lift.is_linear() { PATCHES } else { STAIRS };
+        if due { LONGEST.min(self.atoms.len() - 1) } else { 0 }
     }
 }
 
@@ -70,7 +72,7 @@ impl Lab<'_> {
                 .iter()
                 .for_each(|record| learner.tell(&record.point, record.label));
             state.told = self.known.records.len();
-            let shape = learner.propose_within(limit + limit / 2 + 2, self.watch)?;
+            let shape = learner.propose_within(limit + 3, self.watch)?;
             state.atoms = shape.as_ref().map_or(2 * limit, |shape| shape.atoms.len());
             match shape {
                 Some(shape) if self.refutes(&shape)? => {}

@@ -5,6 +5,7 @@ use super::cloud::Cloud;
 use super::lab::Lab;
 use super::room::Room;
 use crate::exact::Int;
+use crate::exact::vector::difference;
 use crate::geometry::polynomial::Point;
 use crate::watch::Watched;
 
@@ -53,10 +54,18 @@ impl Lab<'_> {
             }
         }
         let (apart, mut trail) = (self.known.arena.distance(&inside, &outside), Vec::new());
+        let mut wrapped = false;
         loop {
             let mut stops = Vec::with_capacity(self.workers);
             for part in 1..=self.workers {
                 stops.extend(self.stop_between(room, &inside, &outside, part)?);
+            }
+            if stops.is_empty()
+                && !std::mem::replace(&mut wrapped, true)
+                && let Some(point) = self.a_period_on(room, &inside, &outside)?
+            {
+                outside = point;
+                continue;
             }
             if stops.is_empty() {
                 return Ok(Crossing {
@@ -76,6 +85,19 @@ impl Lab<'_> {
                 trail.push((std::mem::replace(&mut inside, point), true));
             }
         }
+    }
+
+    /// Where a gap in a repeating room parts a pair, the outside point's like in the inside one's stretch.
+    fn a_period_on(&mut self, room: &Room, inside: &[Int], outside: &[Int]) -> Watched<Option<Point>> {
+        let gap = difference(inside, outside);
+        let axis = (0..gap.len()).max_by_key(|&axis| gap[axis].abs()).unwrap_or(0);
+        let (stride, mut point) = (room.stride(axis), outside.to_vec());
+        if gap[axis].abs() <= Int::ONE || gap[axis].abs() >= stride {
+            return Ok(None);
+        }
+        point[axis] += if gap[axis].is_negative() { -stride } else { stride };
+        let Some(inside_label) = room.inside_label(self.known, &point) else { return Ok(None) };
+        Ok((self.ask(&point)? != inside_label).then_some(point))
     }
 
     /// A point of the room that is nearer to both ends than they are to each other, and its inside label.

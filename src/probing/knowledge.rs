@@ -38,6 +38,8 @@ pub struct Knowledge {
     pub moduli: Vec<Int>,
     pub setbacks: Setbacks,
     pub flats: Vec<Flat>,
+    /// How many records there were when one atom was last sought for them all.
+    pub unified: usize,
 }
 
 impl Knowledge {
@@ -53,6 +55,7 @@ impl Knowledge {
             moduli,
             setbacks: Setbacks::default(),
             flats: Vec::new(),
+            unified: 0,
         }
     }
 

@@ -104,6 +104,7 @@ impl Prober {
         };
         let mut walked = false;
         loop {
+            lab.unify()?;
             let limit = lab.known.conjecture_limit();
             if let Some(shape) = lab.conjecture(&mut self.conjecture, limit)? {
                 return Ok(Some(shape));

@@ -57,7 +57,6 @@ impl Lab<'_> {
         }
         let ends = [self.visit(&crossing.inside)?, self.visit(&crossing.outside)?];
         let (pair, across) = (self.pair(ends), difference(&crossing.inside, &crossing.outside));
-        let Some(axis) = across.iter().position(|x| !x.is_zero()) else { return Ok(false) };
         let mut periods: Vec<i64> =
             self.known.moduli.iter().filter_map(Int::to_i64).filter(|&period| period <= SHORT).collect();
         if any && self.is_busy(&pair, &across)? {
@@ -65,16 +64,23 @@ impl Lab<'_> {
         }
         periods.sort_unstable();
         for period in periods {
-            let along = step(across.len(), &[(axis, period)]);
-            if across[axis].abs() < along[axis]
-                && self.repeats(&pair, &along, 3)?
-                && let Some(normal) = self.periodic_normal(&pair, axis, period)?
-                && self.adopt_cycle(&pair, axis, &normal, period)?
-            {
+            if self.try_cycle(&pair, period)? {
                 return Ok(true);
             }
         }
         Ok(false)
+    }
+
+    /// Adopts remainders by a short period, if the pair repeats with it along its first axis.
+    fn try_cycle(&mut self, pair: &Pair, period: i64) -> Watched<bool> {
+        let across = difference(&pair.ends[0].0, &pair.ends[1].0);
+        let Some(axis) = across.iter().position(|x| !x.is_zero()) else { return Ok(false) };
+        let along = step(across.len(), &[(axis, period)]);
+        if across[axis].abs() >= along[axis] || !self.repeats(pair, &along, 3)? {
+            return Ok(false);
+        }
+        let Some(normal) = self.periodic_normal(pair, axis, period)? else { return Ok(false) };
+        self.adopt_cycle(pair, axis, &normal, period)
     }
 
     /// Adopts remainders if this atom repeats: at the spacing of its parallels, or with a familiar period.
@@ -100,6 +106,12 @@ impl Lab<'_> {
                 {
                     period = period.div_euclid(&prime);
                 }
+            }
+            // With a short period, a plane may have missed a variable that only seemed not to matter.
+            if let Some(short) = period.to_i64().filter(|&period| period <= SHORT)
+                && self.try_cycle(&pair, short)?
+            {
+                break;
             }
             let mut edges: Vec<Int> =
                 bounds.iter().rev().take(RECALLED).map(|bound| bound.rem_euclid(&period)).collect();

@@ -8,6 +8,7 @@ use super::room::Room;
 use crate::exact::vector::dot;
 use crate::geometry::polynomial::{Halfspace, Point};
 use crate::geometry::separation::{Separation, Strictness, separate};
+use crate::logic::Formula;
 use crate::numeric::norm;
 use crate::watch::Watched;
 
@@ -60,11 +61,7 @@ impl Lab<'_> {
     pub fn repair(&mut self, record: usize, atom: usize) -> Watched<bool> {
         let room = Room::deciding(self.known, record, atom);
         let mut witnesses = self.witnesses(&room, record);
-        let lifted: Vec<_> = witnesses.iter().map(|(point, _)| self.known.lift.apply(point)).collect();
-        let sides: Vec<bool> = witnesses.iter().map(|&(_, side)| side).collect();
-        let width = self.known.lift.monomials().len();
-        if let Separation::Certificate(_) = separate(&lifted, &sides, width, Strictness::Strict, self.watch)?
-        {
+        if !self.is_separable(&witnesses)? {
             if self.known.atoms[atom].proving.sure {
                 return Ok(false);
             }
@@ -93,6 +90,47 @@ impl Lab<'_> {
             self.known.correct(atom, &halfspace, proving);
         }
         Ok(better)
+    }
+
+    /// Replaces several doubtful atoms by one, if one fits every record.
+    pub fn unify(&mut self) -> Watched<()> {
+        let known = &*self.known;
+        let doubtful = !known.lift.is_linear() || known.atoms.iter().any(|atom| !atom.proving.sure);
+        let due = 4 * known.records.len() > 5 * known.unified && !known.arena.kinds.contains(&Axis::Category);
+        if known.atoms.len() < 2 || !doubtful || !due {
+            return Ok(());
+        }
+        self.known.unified = self.known.records.len();
+        let witnesses: Vec<(Point, bool)> =
+            self.known.records.iter().map(|record| (record.point.clone(), record.label)).collect();
+        let ends = [true, false].map(|label| witnesses.iter().rposition(|witness| witness.1 == label));
+        let [Some(inside), Some(outside)] = ends else { return Ok(()) };
+        if !self.is_separable(&witnesses)? {
+            return Ok(());
+        }
+        let room = Room::around(self.known, inside, |_| false);
+        let crossing = self.bisect(&room, witnesses[inside].0.clone(), witnesses[outside].0.clone())?;
+        let free = vec![true; self.known.arena.dimension()];
+        if let Some((halfspace, proving)) = Facet::recover(self, &room, &crossing, &free, &witnesses)?
+            && self
+                .known
+                .records
+                .iter()
+                .all(|record| halfspace.holds(&self.known.lift.apply(&record.point)) == record.label)
+        {
+            self.known.keep(&[]);
+            self.known.adopt(Atom::plane(&halfspace, proving));
+            self.known.formula = Formula::Literal(0, halfspace.canonical().1);
+        }
+        Ok(())
+    }
+
+    fn is_separable(&self, witnesses: &[(Point, bool)]) -> Watched<bool> {
+        let lifted: Vec<_> = witnesses.iter().map(|(point, _)| self.known.lift.apply(point)).collect();
+        let sides: Vec<bool> = witnesses.iter().map(|&(_, side)| side).collect();
+        let found =
+            separate(&lifted, &sides, self.known.lift.monomials().len(), Strictness::Strict, self.watch)?;
+        Ok(!matches!(found, Separation::Certificate(_)))
     }
 
     /// The first point, going away from the atom, at which it is right again.

@@ -3,7 +3,6 @@
 //! A missing wall cuts off a corner of some term, so probes go near corners. A missing term can be
 //! anywhere, so others go where few labelled points are.
 
-use rand::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::cloud::Cloud;
@@ -16,7 +15,7 @@ use crate::numeric::{add_scaled, dot, norm, scale};
 use crate::watch::Watched;
 
 /// A probe this share of its term's size from a labelled point would tell nothing new.
-const COVERED: f64 = 0.12;
+const COVERED: f64 = 0.05;
 const MAX_TERMS: usize = 64;
 
 /// A set of literals that settles the formula, as a convex region if they are linear.
@@ -43,8 +42,8 @@ impl Lab<'_> {
         let (known, first) = (&*self.known, self.known.records.len());
         let (dimension, leaves) = (known.arena.dimension() as f64, known.formula.leaves() as f64);
         let repeats = (leaves - known.atoms.len() as f64).min(8.0);
-        let mut corners = (thoroughness * (dimension + 1.5 * leaves)) as usize;
-        let mut scattered = (thoroughness * if leaves == 0.0 { 14.0 } else { 4.0 + 3.0 * repeats }) as usize;
+        let mut corners = (thoroughness * (dimension + 1.5 * leaves.min(MAX_TERMS as f64))) as usize;
+        let mut scattered = (thoroughness * if leaves == 0.0 { 14.0 } else { 3.0 + 2.0 * repeats }) as usize;
         let (mut terms, mut turn) = (terms(known), 0);
         while corners + scattered > 0 {
             let mut batch = Vec::new();
@@ -98,12 +97,9 @@ impl Lab<'_> {
             Some(geometry) => geometry,
             None => term.geometry.insert(self.geometry(term.record, &term.reason)),
         };
-        let mut best = (COVERED * size, None);
-        for _ in 0..3 {
-            let mut position = self.corner(walls, centre.clone());
-            let inwards = self.rng.random_range(0.005..0.03);
-            scale(&mut position, 1.0 - inwards);
-            add_scaled(&mut position, inwards, centre);
+        let mut best = (size * if self.alone { COVERED / 16.0 } else { COVERED }, None);
+        for _ in 0..4 {
+            let position = self.corner(walls, centre.clone());
             let within = |signs: &Bits| room.inside_label_of(self.known, signs).is_some();
             let mut nearest = f64::INFINITY;
             for record in &self.known.records {
@@ -116,16 +112,20 @@ impl Lab<'_> {
                 best = (nearest, Some(position));
             }
         }
-        let Some(mut position) = best.1 else { return Ok(None) };
+        let Some(corner) = best.1 else { return Ok(None) };
         let cloud = Cloud::within(&room.bands, &vec![1.0; start.len()], self.watch)?;
         // Curved walls and rounding were ignored so far: retreat until they are kept too.
-        for _ in 0..8 {
+        let retreats = [1e-9, 1e-6, 1e-4, 1e-3, 0.01, 0.05].map(|share| (share, centre)).into_iter();
+        let retreats = retreats.chain([0.3, 0.5, 0.7, 0.85].map(|share| (share, &start)));
+        for (share, goal) in retreats.skip(if self.alone { 0 } else { 2 }) {
+            let position: Vec<f64> =
+                corner.iter().zip(goal).map(|(x, goal)| x + share * (goal - x)).collect();
             let point = cloud.snap(self.known.arena.at(&position, self.rng), |_| 0.0);
-            if room.contains(self.known, &point) {
+            if room.contains(self.known, &point)
+                && (self.alone || share > 0.01 || !self.is_in_doubt(room, &point))
+            {
                 return Ok(self.known.find(&point).is_none().then_some(point));
             }
-            scale(&mut position, 0.7);
-            add_scaled(&mut position, 0.3, &start);
         }
         Ok(None)
     }

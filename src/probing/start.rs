@@ -30,8 +30,8 @@ impl Lab<'_> {
     ) -> Watched<Option<Crossing>> {
         let labels = ends.map(|end| self.known.records[end].label);
         let [mut odd, mut plain] = labels.map(|label| self.deep_records(room, cell, label));
-        if attempt == 3 {
-            // Twice it has not worked, so the points may not be as deep as they seemed.
+        if attempt == 3 || self.known.flats.iter().any(|flat| flat.may_hold(labels[0], room)) {
+            // Twice it has not worked, or thin sets are about: the points may not be as deep as they seem.
             odd.clear();
         }
         for (deep, shallow) in

@@ -152,10 +152,12 @@ impl Facet<'_> {
 
     fn far_pair(&self, lab: &mut Lab, guess: &Guess, distance: f64) -> Watched<Option<[Point; 2]>> {
         let radii = self.radii(distance);
-        for _ in 0..6 {
+        for attempt in 0..6 {
             let direction =
                 lab.noise(&radii.iter().map(|&radius| f64::from(radius > 0.0)).collect::<Vec<_>>());
             let step = direction.iter().zip(&radii).map(|(x, radius)| 1.3 * x * radius / norm(&direction));
+            // A narrow axis that stays put has its coefficient left untested.
+            let step = step.map(|x| if attempt < 4 && x != 0.0 { x.abs().max(1.0).copysign(x) } else { x });
             let pair = self.tight_pair(lab, guess, moved(&self.chart.origin, step))?;
             if pair.as_ref().is_some_and(|[point, _]| self.apart(point, &self.chart.origin) > distance / 2.0)
             {

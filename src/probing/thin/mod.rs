@@ -35,6 +35,11 @@ pub struct Flat {
 }
 
 impl Flat {
+    /// Whether points of this label in the room may be part of it, and so have no depth at all.
+    pub fn may_hold(&self, label: bool, room: &Room) -> bool {
+        self.label == label && 2 * room.slabs().count() < self.walls.len()
+    }
+
     /// Whether the atom is one of its walls, or was found within them and means nothing outside.
     fn owns(&self, atom: &Atom, lift: &Lift) -> bool {
         let [inside, origin] = [&self.points[0], &atom.proving.origin].map(|point| lift.apply(point));
@@ -51,22 +56,19 @@ impl Lab<'_> {
         let (start, label) = (self.known.records[record].point.clone(), self.known.records[record].label);
         let merged = self.merge(record)?;
         let atoms_changed = merged.is_some();
-        let mut cluster = match merged {
-            Some((cluster, bands)) if bands.iter().any(|band| band.low < band.high) => {
-                return self.enclose(&cluster, &bands).map(|_| None);
-            }
-            Some((cluster, _)) => cluster,
-            None => Cluster { room: Room::cell(self.known, record), points: vec![start], label },
-        };
-        let straight = self.step_around(&mut cluster)?;
-        let bands = match if straight { Growth::Stuck } else { self.grow(&mut cluster, dogged)? } {
-            Growth::Fills(bands) => bands,
-            Growth::Stuck => cluster.hull(self.watch)?,
-            Growth::Thick(normal) => match self.through_wall(&cluster, &normal)? {
-                Some(crossing) if !atoms_changed => return Ok(Some(Start::Crossed(crossing))),
-                _ => Vec::new(),
-            },
-        };
+        let (mut cluster, exact) = merged.unwrap_or_else(|| {
+            (Cluster { room: Room::cell(self.known, record), points: vec![start], label }, true)
+        });
+        let straight = exact && self.step_around(&mut cluster)?;
+        let bands =
+            match if straight { Growth::Stuck } else { self.grow(&mut cluster, dogged || atoms_changed)? } {
+                Growth::Fills(bands) => bands,
+                Growth::Stuck => cluster.hull(self.watch)?,
+                Growth::Thick(normal) => match self.through_wall(&cluster, &normal)? {
+                    Some(crossing) if !atoms_changed => return Ok(Some(Start::Crossed(crossing))),
+                    _ => Vec::new(),
+                },
+            };
         if self.enclose(&cluster, &bands)? || atoms_changed {
             return Ok(None);
         }
@@ -98,8 +100,10 @@ impl Lab<'_> {
         self.enclose(&cluster, &bands).map(|_| true)
     }
 
-    /// A larger set that holds the record and earlier thin sets, and its bands. Those sets are forgotten.
-    fn merge(&mut self, record: usize) -> Watched<Option<(Cluster, Vec<Band>)>> {
+    /// A larger set that holds the record and earlier thin sets, and whether equations alone bound it.
+    ///
+    /// Those sets are forgotten. That always takes a new point, so it cannot go on for ever.
+    fn merge(&mut self, record: usize) -> Watched<Option<(Cluster, bool)>> {
         let (point, label) = (self.known.records[record].point.clone(), self.known.records[record].label);
         let alike = (0..self.known.flats.len()).rev().filter(|&index| self.known.flats[index].label == label);
         let latest: Vec<usize> = alike.take(2 * point.len()).collect();
@@ -121,7 +125,7 @@ impl Lab<'_> {
                     pool.iter().for_each(|&index| drop(self.known.flats.remove(index)));
                     self.known.keep(&kept);
                     cluster.room = Room::cell(self.known, record);
-                    return Ok(Some((cluster, bands)));
+                    return Ok(Some((cluster, bands.iter().all(|band| band.low == band.high))));
                 }
             }
         }
@@ -163,7 +167,7 @@ impl Lab<'_> {
                 let point = cloud.snap(moved(&start, step.iter().map(|x| sign * x)), |_| 0.0);
                 let fits =
                     all.iter().all(|band| band.contains(&point)) && cluster.room.contains(self.known, &point);
-                if fits && !cluster.points.contains(&point) && asked < 3 {
+                if fits && self.known.find(&point).is_none() && asked < 3 {
                     asked += 1;
                     if cluster.admits(self, point)? {
                         return Ok(true);

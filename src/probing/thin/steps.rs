@@ -144,7 +144,7 @@ fn shortest_steps(
     let mut queue: BinaryHeap<_> =
         identity(basis.len()).into_iter().map(|weights| Reverse((0, weights))).collect();
     while let Some(Reverse((size, weights))) =
-        queue.pop().filter(|_| steps.len() < count && basis.len() > 1 && seen.len() < 200 * count)
+        queue.pop().filter(|_| steps.len() < count && basis.len() > 1 && seen.len() < 4000 + 16 * count)
     {
         if size > 0 && content(&weights) == Int::ONE && usable(&step(&weights)) {
             steps.push(step(&weights));
