@@ -7,9 +7,8 @@ import ast
 import functools
 import operator
 
-import z3
-
 import facetry as ft
+import z3
 
 AGE, MONEY, OPEN = (18, 100), (0, 10**7), (None, None)
 REGIONS = ["north", "south", "east", "west", "centre", "abroad"]

@@ -14,9 +14,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-import z3
-
 import facetry as ft
+import z3
 
 WAYS = (
     "oracle",

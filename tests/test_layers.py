@@ -6,12 +6,24 @@ import pytest
 ROOT = Path(__file__).parent.parent
 PYTHON = ["cli", "testers", "sources", "learners", "symbolic", "oracles", "rules", "space"]
 RUST = [
-    "bindings", "probing", "counterexamples", "fitting", "cells", "circuit", "grid", "trees", "geometry", "logic", "exact", "numeric",
+    "bindings",
+    "probing",
+    "counterexamples",
+    "fitting",
+    "cells",
+    "circuit",
+    "grid",
+    "trees",
+    "geometry",
+    "logic",
+    "exact",
+    "numeric",
 ]
 
 
 @pytest.mark.parametrize(
-    ("folder", "layers", "files", "prefix"), [("python/facetry", PYTHON, "*.py", r"(?:from|import) facetry\."), ("src", RUST, "*.rs", "crate::")]
+    ("folder", "layers", "files", "prefix"),
+    [("python/facetry", PYTHON, "*.py", r"(?:from|import) facetry\."), ("src", RUST, "*.rs", "crate::")],
 )
 def test_no_layer_imports_from_one_above_it(folder, layers, files, prefix):
     upward = [

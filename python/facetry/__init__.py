@@ -13,10 +13,10 @@ from facetry.errors import (
     Undecided,
 )
 from facetry.learners import Learner, Queries, Result, learn
-from facetry.learners.fitting import FitResult, fit
 from facetry.rules import Atom, Rule
 from facetry.sources.programs import Program
 from facetry.sources.smt import simplify
+from facetry.sources.tables.fit import FitResult, fit
 from facetry.space import Space
 from facetry.testers import interval_test, labels_needed, size_bound, structure_test, tree_test, voting_test
 

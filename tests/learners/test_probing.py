@@ -1,11 +1,10 @@
 import itertools
 import random
 
-import pytest
-
 import everyday
 import facetry as ft
 import hard_targets
+import pytest
 from facetry import _core
 from random_rules import all_codes
 from targets import draw

@@ -9,8 +9,8 @@ from facetry.cli import options
 from facetry.cli.inputs.kind import Input
 from facetry.errors import InputError
 from facetry.learners import Result
-from facetry.learners.fitting import fit
 from facetry.sources.tables import is_table_file
+from facetry.sources.tables.fit import fit
 
 
 def _accepts(target: str | None, given: Mapping[str, Any]) -> bool:

@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 
 from facetry import arguments
 from facetry.learners.fitting.lists import ListSearch
-from facetry.learners.fitting.outcomes import read_outcomes
 from facetry.learners.fitting.points import allowed_errors
 from facetry.learners.fitting.validation import FOLDS, HeldOut, hold_out
-from facetry.learners.fitting.variables import read_variables
 from facetry.learners.result import Result
 from facetry.rules import Rule
 from facetry.rules.decision import Seen
 from facetry.sources.tables import name_rows, read_table
+from facetry.sources.tables.outcomes import read_outcomes
+from facetry.sources.tables.variables import read_variables
 
 #: The share of a time limit that goes to measuring. Its rules are where the last search starts.
 VALIDATION_SHARE = 0.65
