@@ -74,7 +74,8 @@ def _learned(way, rng, ranges, labels, smtlib):
     if "formula" in way:
         if way == "quantified formula":
             name = rng.choice(list(ranges))
-            smtlib = f"(exists ((q Int) (r Int)) (and (= {name} (+ (* 3 q) r)) (<= 0 r 2) (let (({name} (+ r q q q))) {smtlib})))"
+            split = f"(= {name} (+ (* 3 q) r)) (<= 0 r 2)"
+            smtlib = f"(exists ((q Int) (r Int)) (and {split} (let (({name} (+ r q q q))) {smtlib})))"
         script = "".join(f"(declare-const {name} Int)" for name in ranges) + f"(assert {smtlib})"
         return ft.simplify(script, space=ranges, timeout=SECONDS)
     options = {"rng": rng.randrange(2**32), "timeout": SECONDS, "progress": False}
