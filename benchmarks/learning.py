@@ -54,6 +54,10 @@ class Meter:
         self._oracle_seconds += time.process_time() - started
         return label
 
+    def predict(self, points) -> list[bool]:
+        """The oracle as a sealed box, whose constants Facetry cannot read."""
+        return [self.oracle(*point) for point in points.tolist()]
+
     def check_budget(self) -> None:
         if self.teacher.queries >= self.options.max_queries or self.cpu_seconds > self.options.cpu_limit:
             raise OverBudget
@@ -76,7 +80,7 @@ Learner = Callable[[Meter], int | None]
 def facetry(meter: Meter) -> int | None:
     target, options = meter.target, meter.options
     result = ft.learn(
-        None if options.no_oracle else meter.oracle,
+        None if options.no_oracle else meter,
         ft.Space.grid(target.d, target.n),
         teacher=meter if meter.teacher else None,
         degree=target.degree,

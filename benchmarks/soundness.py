@@ -65,12 +65,10 @@ def _learned(way, rng, ranges, labels, smtlib):
         return (point := rng.choice(wrong), labels[point]) if wrong else None
 
     if way == "table":
-        columns = dict(zip(ranges, map(list, zip(*labels, strict=True)), strict=True))
-        return (
-            ft.fit(columns | {"label": list(labels.values())}, label="label")
-            if len(set(labels.values())) > 1
-            else None
-        )
+        rows = [(*ranges, "label"), *((*point, label) for point, label in labels.items())]
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "rows.csv").write_text("".join(",".join(map(str, row)) + "\n" for row in rows))
+            return ft.fit(Path(folder, "rows.csv"), label="label") if len(set(labels.values())) > 1 else None
     if "formula" in way:
         if way == "quantified formula":
             name = rng.choice(list(ranges))

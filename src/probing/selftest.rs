@@ -42,8 +42,8 @@ impl Lab<'_> {
         let (known, first) = (&*self.known, self.known.records.len());
         let (dimension, leaves) = (known.arena.dimension() as f64, known.formula.leaves() as f64);
         let repeats = (leaves - known.atoms.len() as f64).min(8.0);
-        let mut corners = (thoroughness * (dimension + 1.5 * leaves.min(MAX_TERMS as f64))) as usize;
-        let mut scattered = (thoroughness * if leaves == 0.0 { 14.0 } else { 3.0 + 2.0 * repeats }) as usize;
+        let mut corners = (thoroughness * (0.5 * dimension + 1.5 * leaves.min(MAX_TERMS as f64))) as usize;
+        let mut scattered = (thoroughness * if leaves == 0.0 { 12.0 } else { 3.0 + 1.5 * repeats }) as usize;
         let (mut terms, mut turn) = (terms(known), 0);
         while corners + scattered > 0 {
             let mut batch = Vec::new();

@@ -131,7 +131,7 @@ def learn(
             raise InputError("there is nothing to learn from: give an oracle, a teacher or both")
         setting = replace(setting, alone=isinstance(check, checks.SamplingCheck))
         if automatic and driver is not None:
-            found = constants(driver.box)
+            found = constants(driver.box, glance=teacher is not None)
             setting = replace(setting, moduli=tuple(found.moduli))
             if setting.alone:
                 probes = first_probes(space, found, generator)

@@ -28,6 +28,8 @@ from facetry.oracles.calling import BlackBox
 #: The most values that are looked at in all, and in one container.
 _MAX_VALUES = 20_000
 _MAX_ENTRIES = 500
+#: A run with a teacher takes only moduli, which it can also find for itself, so it reads less.
+_GLANCE_VALUES = 60
 _MUTATORS = frozenset(("add", "append", "appendleft", "extend", "insert", "pop", "setdefault", "update"))
 _LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib"))
 _ABSENT = object()
@@ -46,9 +48,10 @@ class Constants:
     moduli: list[int] = field(default_factory=list)
 
 
-def constants(box: BlackBox) -> Constants:
+def constants(box: BlackBox, *, glance: bool = False) -> Constants:
     """What a function, its helpers, and the data that they name hold. An object with `predict` stays shut."""
-    return Constants() if box.batched else _Reader(box.oracle, box.space.names).found
+    limit = _GLANCE_VALUES if glance else _MAX_VALUES
+    return Constants() if box.batched else _Reader(box.oracle, box.space.names, limit).found
 
 
 def fingerprint(box: BlackBox) -> str:
@@ -64,7 +67,7 @@ def fingerprint(box: BlackBox) -> str:
 
 
 class _Reader:
-    def __init__(self, oracle: Any, names: Sequence[str]) -> None:
+    def __init__(self, oracle: Any, names: Sequence[str], limit: int = _MAX_VALUES) -> None:
         self.found = Constants()
         self.digest = hashlib.sha256()
         self._names = names
@@ -77,7 +80,7 @@ class _Reader:
         #: The user's modules, classes and instances, and the attributes that the code reads from anything.
         self._holders: list[Any] = []
         self._attributes: dict[tuple[str, int | None, bool], None] = {("__call__", None, False): None}
-        for _ in range(_MAX_VALUES):
+        for _ in range(limit):
             if not self._queue:
                 break
             self._visit(*self._queue.popleft())
