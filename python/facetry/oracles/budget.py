@@ -1,9 +1,13 @@
 """What a run may spend, and what it has spent."""
 
 import math
+import signal
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from time import monotonic
+from types import FrameType
 
 #: Seconds between reports of progress, and before the first.
 _REPORT_PERIOD = 0.5
@@ -31,6 +35,7 @@ class Budget:
         self._timeout = math.inf if timeout is None else timeout
         self._report = report
         self._started = monotonic()
+        self._postponed: list[Callable[[], object]] = []
         self._set_alarm()
 
     @property
@@ -50,6 +55,8 @@ class Budget:
 
     def check(self) -> None:
         """Raises `Stop` past the deadline, and reports progress when that is due."""
+        if self._postponed:
+            self._postponed.pop()()
         if monotonic() < self._alarm:
             return
         if self.elapsed >= self._timeout:
@@ -69,6 +76,25 @@ class Budget:
             yield
         finally:
             self._timeout, self._max_queries = limits
+
+    @contextmanager
+    def postponing_ctrl_c(self) -> Iterator[None]:
+        """Holds Ctrl-C back until the next `check`, for work that must not be broken into just anywhere."""
+        handler = signal.getsignal(signal.SIGINT)
+        if not callable(handler) or threading.current_thread() is not threading.main_thread():
+            yield
+            return
+
+        def postpone(number: int, frame: FrameType | None) -> None:
+            self._postponed[:] = [partial(handler, number, frame)]
+
+        signal.signal(signal.SIGINT, postpone)
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, handler)
+            if self._postponed:
+                self._postponed.pop()()
 
     def take_calls(self, wanted: int) -> int:
         """Counts and returns as many of the wanted oracle calls as are left, or raises `Stop`."""

@@ -23,16 +23,18 @@ _EFFORT_OF_Z3 = 1_000
 
 def run(task: Task, budget: Budget, degree: int, seed: int) -> Simplification:
     """Ctrl-C propagates, with what a stop at that moment would have returned as its `result`."""
-    attempt = _Run(task, budget, degree, seed)
-    try:
-        return attempt.prove()
-    except Stop as stop:
-        return attempt.stopped(str(stop))
-    except KeyboardInterrupt as interrupt:
-        interrupt.result = attempt.stopped("it was interrupted")  # type: ignore[attr-defined]
-        raise
-    finally:
-        attempt.close()
+    # Z3's bindings lose an exception that is raised in a finaliser, and crash on one between two calls.
+    with budget.postponing_ctrl_c():
+        attempt = _Run(task, budget, degree, seed)
+        try:
+            return attempt.prove()
+        except Stop as stop:
+            return attempt.stopped(str(stop))
+        except KeyboardInterrupt as interrupt:
+            interrupt.result = attempt.stopped("it was interrupted")  # type: ignore[attr-defined]
+            raise
+        finally:
+            attempt.close()
 
 
 class _Run:
