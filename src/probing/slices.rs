@@ -97,14 +97,8 @@ impl Lab<'_> {
                 continue;
             };
             let mut slope = (&slice.bound - &bound, next.clone());
-            if slope.0.is_zero()
-                || !self.is_parallel(
-                    room,
-                    crossing,
-                    &Halfspace { bound, ..slice.clone() },
-                    &in_slice(&next),
-                )?
-            {
+            let plane = Halfspace { bound, ..slice.clone() };
+            if !slope.0.is_zero() && !self.is_parallel(room, crossing, &plane, &in_slice(&next))? {
                 continue;
             }
             if farthest != next {
@@ -115,7 +109,7 @@ impl Lab<'_> {
                     None => {}
                 }
             }
-            slopes.push((axis, slope.0, slope.1));
+            slopes.extend((!slope.0.is_zero()).then_some((axis, slope.0, slope.1)));
         }
         let scale = slopes.iter().fold(Int::ONE, |scale, (_, rise, run)| {
             let run = run.abs().div_euclid(&run.gcd(rise));

@@ -30,6 +30,8 @@ const PROMISING: f64 = 1.0;
 const NEIGHBOURS: f64 = 0.7;
 /// Axes whose widths are within this factor count as alike.
 const ALIKE: f64 = 2.0;
+/// Coefficients are not expected to differ by more than this factor, however the widths do.
+const LEAST_SHARE: f64 = 1e-14;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Trust {
@@ -155,8 +157,9 @@ impl<'a> Facet<'a> {
         let monomials = self.chart.lift.monomials();
         // A curve is expected to bend over the facet's whole extent, not within a few units.
         // And each variable is expected to matter as much as another over its whole range.
-        let share =
-            |axis: usize| if self.aspect[axis] > 0.0 { (ALIKE * self.aspect[axis]).min(1.0) } else { 1.0 };
+        let share = |axis: usize| {
+            if self.aspect[axis] > 0.0 { (ALIKE * self.aspect[axis]).clamp(LEAST_SHARE, 1.0) } else { 1.0 }
+        };
         let weight = |monomial: &Vec<usize>| {
             (self.extent / 2.0).min(self.widest / 8.0).powi(monomial.len() as i32 - 1)
                 * monomial.iter().map(|&axis| share(axis)).product::<f64>()
