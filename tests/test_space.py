@@ -54,3 +54,8 @@ def test_bad_declarations_name_the_cause(domain, message):
 def test_values_outside_are_refused(value):
     with pytest.raises(ft.OutsideSpaceError, match="must be an integer from 0 to 10"):
         ft.Space({"x": (0, 10)}).encode([value])
+
+
+def test_a_grid_of_too_many_variables_is_refused_before_it_is_built():
+    with pytest.raises(ValueError, match="the limit is 100,000"):
+        ft.Space.grid(100_001, 9)

@@ -1,6 +1,7 @@
 """Checks of the options that several public functions share."""
 
 import math
+import sys
 from typing import Any
 
 import numpy as np
@@ -25,12 +26,12 @@ def limit(name: str, value: Any) -> int | None:
 
 def seconds(name: str, value: Any) -> float | None:
     """The option as a time limit, or None for no limit."""
-    if value is None or value == math.inf:
+    if value is None or (isinstance(value, float) and value == math.inf):
         return None
     number = None if isinstance(value, str | bool) else exact.number(value)
     if number is None or number < 0:
         raise InputError(f"{name} is {shown(value)}; expected a number of seconds, 0 or more")
-    return float(number)
+    return float(number) if number < sys.float_info.max else None
 
 
 def share(name: str, value: Any) -> float | None:

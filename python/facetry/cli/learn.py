@@ -1,6 +1,7 @@
 """`facetry learn`: hands its arguments to the kind of input that accepts them, and shows the result."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,7 @@ def learn(target: str | None, form: str, save: Path | None, plot: Path | None, *
     """Find the rule of TARGET, and say how sure it is."""
     given = {name: value for name, value in options.items() if value not in (None, ()) and value is not False}
     kind = _kind(target, given)
-    _check_outputs(target, given | {"save": save, "plot": plot})
+    _check_outputs(kind.reads(target, given), given | {"save": save, "plot": plot})
     try:
         result = kind.run(target, **given)
     except KeyboardInterrupt as interrupt:
@@ -46,9 +47,9 @@ def _kind(target: str | None, given: dict[str, Any]) -> Input:
     return kind
 
 
-def _check_outputs(target: str | None, given: dict[str, Any]) -> None:
+def _check_outputs(inputs: Sequence[str], given: dict[str, Any]) -> None:
     """A long run must not end on a file that cannot be written, or by overwriting its own input."""
-    taken = {os.path.realpath(target)} if target else set()
+    taken = set(map(os.path.realpath, inputs))
     for path in given.values():
         if isinstance(path, Path):
             if not path.parent.is_dir():

@@ -14,6 +14,8 @@ from facetry.space.variables import Number, Variable, declare
 Codes: TypeAlias = tuple[int, ...]
 SpaceLike: TypeAlias = Mapping[str, Any]
 
+_MAX_GRID_VARIABLES = 100_000
+
 
 class Space(Mapping[str, Variable]):
     """Ordered, named variables.
@@ -42,6 +44,8 @@ class Space(Mapping[str, Variable]):
         count = exact.number(d)
         if type(count) is not int or count < 1:
             raise InputError(f"d is {shown(d)}; expected a positive integer")
+        if count > _MAX_GRID_VARIABLES:
+            raise InputError(f"d is {shown(d)}; the limit is {_MAX_GRID_VARIABLES:,}")
         return cls({f"x{index}": (0, n) for index in range(count)})
 
     @property

@@ -16,7 +16,7 @@ from facetry.errors import InputError
 from facetry.learners import Result, learn
 from facetry.oracles.calling import Portable
 from facetry.sources.code import declared_space, load_oracle, names_code
-from facetry.sources.programs.program import CALL_TIMEOUT, Program
+from facetry.sources.programs.program import CALL_TIMEOUT, Program, command_words
 from facetry.sources.workers import processes
 from facetry.space import Space
 
@@ -88,12 +88,21 @@ def _names_program(_target: str | None, given: Mapping[str, Any]) -> bool:
     return "run" in given
 
 
+def _code_files(target: str, given: Mapping[str, Any]) -> list[str]:
+    return [target, target.rpartition(":")[0], *given.get("examples", ())]
+
+
+def _program_files(_target: str | None, given: Mapping[str, Any]) -> list[str]:
+    return [*command_words(given["run"]), *given.get("examples", ())]
+
+
 CODE = Input(
     noun="a function or a model",
     example="pricing.py:approve --var income=0..10_000_000 --var debt=0..10_000_000",
     options=_SHARED,
     accepts=_names_code,
     run=_run_code,
+    reads=_code_files,
 )
 PROGRAM = Input(
     noun="a program",
@@ -113,4 +122,5 @@ PROGRAM = Input(
     ],
     accepts=_names_program,
     run=_run_program,
+    reads=_program_files,
 )

@@ -9,6 +9,7 @@ import click
 
 from facetry.cli import options
 from facetry.cli.inputs.kind import Input
+from facetry.errors import InputError
 from facetry.files import replacing
 from facetry.learners import Result
 from facetry.sources.smt import simplify
@@ -28,6 +29,8 @@ def _run(
     proof_steps: Path | None = None,
     **given: Any,
 ) -> Result:
+    if target == "-" and sys.stdin is None:
+        raise InputError("standard input is closed")
     source = sys.stdin.buffer.read(MAX_CHARACTERS + 1) if target == "-" else Path(target)
     names = [
         name.strip() for listed in eliminate for name in ([listed] if "|" in listed else listed.split(","))

@@ -21,3 +21,5 @@ class Input:
     accepts: Callable[[str | None, Mapping[str, Any]], bool]
     #: Called as `run(target, **options)`.
     run: Callable[..., Result]
+    #: The files that a run may read, and that no output must replace.
+    reads: Callable[[Any, Mapping[str, Any]], Sequence[str]] = lambda target, _given: [target]

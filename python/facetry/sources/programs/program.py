@@ -36,7 +36,7 @@ class Program:
     def __init__(self, command: Any, *, stream: bool = False, timeout: float | None = CALL_TIMEOUT) -> None:
         if os.name != "posix":
             raise InputError("programs can be run only on Linux, macOS and other POSIX systems")
-        self._command, self._stream = _words(command), stream
+        self._command, self._stream = command_words(command), stream
         seconds = arguments.seconds("the time limit of a call", timeout)
         self._timeout = math.inf if seconds is None else seconds
         self._guardian = Guardian()
@@ -94,7 +94,8 @@ def _end(guardian: Guardian, idle: list[Child], owner: int) -> None:
         guardian.close()
 
 
-def _words(command: Any) -> list[str]:
+def command_words(command: Any) -> list[str]:
+    """The program and its first arguments."""
     words: Sequence[Any]
     if isinstance(command, os.PathLike) or (isinstance(command, str) and os.path.isfile(command)):
         words = [command]

@@ -1,0 +1,23 @@
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("--help >/dev/full", "No space left"),
+        ("test --leaves 5 >&-", "standard output is closed"),
+        ("learn - <&-", "standard input is closed"),
+        ("apply absent.json absent.csv 2>/dev/full", ""),
+    ],
+)
+def test_a_stream_that_cannot_be_used_is_bad_input(command, message):
+    run = subprocess.run(
+        f"{shlex.quote(sys.executable)} -m facetry {command}", shell=True, capture_output=True, text=True
+    )
+    assert run.returncode == 2
+    assert message in run.stderr
+    assert "Traceback" not in run.stderr
