@@ -101,3 +101,10 @@ def test_ctrl_c_ends_the_solver():
     )
     assert run.returncode == 130
     assert "Traceback" not in run.stderr
+
+
+def test_a_proof_that_cannot_be_written_does_not_cost_the_rule(learn):
+    run = learn("query.smt2", "--eliminate", "k", "--proof", "/dev/full")
+    assert run.exit_code == 2
+    assert "x % 3 == 0" in run.stdout
+    assert "No space left" in run.stderr

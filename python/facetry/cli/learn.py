@@ -28,8 +28,8 @@ def learn(target: str | None, form: str, save: Path | None, plot: Path | None, *
     _check_outputs(kind.reads(target, given), given | {"save": save, "plot": plot})
     try:
         result = kind.run(target, **given)
-    except KeyboardInterrupt as interrupt:
-        if best := getattr(interrupt, "result", None):
+    except (KeyboardInterrupt, InputError) as ending:
+        if best := getattr(ending, "result", None):
             output.show(best, form, save, None)
         raise
     output.show(result, form, save, plot)

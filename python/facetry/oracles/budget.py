@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from time import monotonic
+from traceback import walk_stack
 from types import FrameType
 
 #: Seconds between reports of progress, and before the first.
@@ -78,8 +79,8 @@ class Budget:
             self._timeout, self._max_queries = limits
 
     @contextmanager
-    def postponing_ctrl_c(self) -> Iterator[None]:
-        """Holds Ctrl-C back until the next `check`, for work that must not be broken into just anywhere."""
+    def postponing_ctrl_c(self, *modules: str) -> Iterator[None]:
+        """Holds Ctrl-C back until the next `check`, if it comes during a call into one of the modules."""
         handler = signal.getsignal(signal.SIGINT)
         if not callable(handler) or threading.current_thread() is not threading.main_thread():
             yield
@@ -87,6 +88,8 @@ class Budget:
 
         def postpone(number: int, frame: FrameType | None) -> None:
             self._postponed[:] = [partial(handler, number, frame)]
+            if not any(caller.f_globals.get("__name__") in modules for caller, _ in walk_stack(frame)):
+                self._postponed.pop()()
 
         signal.signal(signal.SIGINT, postpone)
         try:

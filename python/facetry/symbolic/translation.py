@@ -1,5 +1,6 @@
 """Formulas as terms of Z3."""
 
+import weakref
 from collections.abc import Sequence
 from typing import Any
 
@@ -30,6 +31,12 @@ def new_context(**options: int) -> Any:
     return context
 
 
+def _release(context: Any, terms: list[Any]) -> None:
+    """A context that is deleted with its terms still held takes time quadratic in their depth."""
+    for term in terms:
+        z3.Z3_dec_ref(context.ref(), term)
+
+
 class Translation:
     """Formulas as terms of one Z3 context."""
 
@@ -39,6 +46,8 @@ class Translation:
         self._integers = z3.IntSort(self.context)
         self._terms: dict[Node, Any] = {}
         self._numerals: dict[int, Any] = {}
+        self._held: list[Any] = []
+        weakref.finalize(self, _release, self.context, self._held)
 
     def __call__(self, root: Node) -> Any:
         if root not in self._terms:
@@ -52,7 +61,8 @@ class Translation:
 
     def _make(self, constructor: Any, *operands: Any) -> Any:
         term = constructor(self._handle, *operands)
-        z3.Z3_inc_ref(self._handle, term)  # held until the context goes
+        z3.Z3_inc_ref(self._handle, term)
+        self._held.append(term)
         return term
 
     def _join(self, constructor: Any, operands: Sequence[Any]) -> Any:

@@ -37,9 +37,13 @@ def _run(
     ]
     result = simplify(source, eliminate=names, **given)
     for path, write in (proof, result.obligation), (proof_steps, result.steps):
-        if path is not None:
-            with replacing(path) as file:
-                file.write(write().encode())
+        if path is not None and result.proof is not None:
+            try:
+                with replacing(path) as file:
+                    file.write(write().encode())
+            except InputError as error:
+                error.result = result  # type: ignore[attr-defined]
+                raise
     return result
 
 

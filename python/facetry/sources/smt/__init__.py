@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from facetry import arguments
 from facetry.learners.progress import progress_line
-from facetry.oracles.budget import Budget
+from facetry.oracles.budget import Budget, Stop
 from facetry.space import SpaceLike
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def simplify(
         rng: A seed or a numpy generator. The same inputs give the same rule.
         progress: Whether to show progress on standard error; by default, if that is a terminal.
     """
-    from facetry.sources.smt.run import run
+    from facetry.sources.smt.run import run, unread
     from facetry.sources.smt.task import read_task
 
     degree = arguments.whole("degree", degree, 1)
@@ -55,4 +55,8 @@ def simplify(
             max_queries=arguments.limit("max_queries", max_queries),
             report=report,
         )
-        return run(read_task(formula, space, assuming, eliminate, query), budget, degree, seed)
+        try:
+            task = read_task(formula, space, assuming, eliminate, query, budget.check)
+        except Stop as stop:
+            return unread(stop)
+        return run(task, budget, degree, seed)

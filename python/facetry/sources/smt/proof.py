@@ -91,12 +91,17 @@ def _limits(space: Space, context: Any) -> list[Any]:
 class Simplification(Result):
     """A `Result` that also offers its proof."""
 
-    proof: Proof = field(kw_only=True, compare=False)
+    proof: Proof | None = field(kw_only=True, compare=False)
 
     def obligation(self) -> str:
         """An SMT-LIB script that is unsatisfiable exactly if the rule equals the formula on its domain."""
-        return self.proof.obligation
+        return self._written().obligation
 
     def steps(self) -> str:
         """An SMT-LIB script of the quantifier-free checks that Z3 made, for when one query is too hard."""
-        return self.proof.steps
+        return self._written().steps
+
+    def _written(self) -> Proof:
+        if self.proof is None:
+            raise InputError("there is no proof to write, as the formula was not read to its end")
+        return self.proof

@@ -171,6 +171,7 @@ class Reader:
             return (yield self._call(known, expression, [], [])) if isinstance(known, _Definition) else known
         if not expression:
             raise self._text.error(expression, "() is not a term")
+        self._text.step()
         head, *operands = expression
         if head == "_":
             raise self._unknown(expression)

@@ -1,5 +1,7 @@
 """Simplifies a task: removes its quantifiers, shortens what is left, and proves the rule as it is printed."""
 
+import z3
+
 from facetry.errors import InputError
 from facetry.learners.result import Queries
 from facetry.oracles.budget import Budget, Stop
@@ -8,23 +10,26 @@ from facetry.sources.smt.borrowed import eliminations
 from facetry.sources.smt.proof import Proof, Simplification
 from facetry.sources.smt.reader import read_over
 from facetry.sources.smt.task import Task
+from facetry.space import Space
 from facetry.symbolic.algebra import all_of, conjuncts
 from facetry.symbolic.elimination import Eliminator, Step
 from facetry.symbolic.nodes import TRUE, Formula, atoms_of
 from facetry.symbolic.shapes import shape_of, writable
 from facetry.symbolic.shortening import Shortener
 from facetry.symbolic.solver import THOROUGH, GaveUp, Solver
+from facetry.symbolic.translation import Translation
 
 #: The share of a time limit that the search leaves for the proof.
 _PROOF_SHARE = 0.25
 #: The longer the best rule, the likelier that Z3's elimination beats it, and the more effort that gets.
 _EFFORT_OF_Z3 = 1_000
+#: Z3's bindings lose an exception that is raised in a finaliser, and can crash on one between two calls.
+_FRAGILE = z3.Context.__module__, Solver.__module__, Translation.__module__, eliminations.__module__
 
 
 def run(task: Task, budget: Budget, degree: int, seed: int) -> Simplification:
     """Ctrl-C propagates, with what a stop at that moment would have returned as its `result`."""
-    # Z3's bindings lose an exception that is raised in a finaliser, and crash on one between two calls.
-    with budget.postponing_ctrl_c():
+    with budget.postponing_ctrl_c(*_FRAGILE):
         attempt = _Run(task, budget, degree, seed)
         try:
             return attempt.prove()
@@ -35,6 +40,14 @@ def run(task: Task, budget: Budget, degree: int, seed: int) -> Simplification:
             raise
         finally:
             attempt.close()
+
+
+def unread(stop: Stop) -> Simplification:
+    """The result of a run that ended before even its variables were known."""
+    evidence = f"Stopped because {stop} while the formula was being read. The rule says nothing about it."
+    return Simplification(
+        Rule.from_shape(Space({}), ([], True)), "stopped", evidence, Queries(0, 0), proof=None
+    )
 
 
 class _Run:

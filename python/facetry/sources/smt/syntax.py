@@ -1,12 +1,14 @@
 """SMT-LIB text as nested lists that remember where they stood."""
 
 import re
+from collections.abc import Callable
 from typing import TypeAlias
 
 from facetry.errors import InputError
 
 MAX_CHARACTERS = 20_000_000
 MAX_DEPTH = 100_000
+_STEPS_PER_CHECK = 4096
 
 _TOKEN = re.compile(
     r"""(?P<open>\() | (?P<close>\)) | (?P<comment>;[^\n\r]*) | \|(?P<quoted>[^|]*)\|
@@ -47,6 +49,15 @@ class Text:
         if len(content) > MAX_CHARACTERS:
             raise InputError(f"{origin} is longer than the limit of {MAX_CHARACTERS:,} characters")
         self.content, self.origin = content, origin
+        #: Called now and then while a long text is read, and may raise to end the reading.
+        self.check: Callable[[], None] = lambda: None
+        self._steps = 0
+
+    def step(self) -> None:
+        """Counts a small piece of reading."""
+        self._steps += 1
+        if not self._steps % _STEPS_PER_CHECK:
+            self.check()
 
     def line(self, place: Expression) -> int:
         """The line on which an expression starts."""
@@ -82,6 +93,7 @@ class Text:
             item.start, item.end = match.span()
             current.append(item)
             if isinstance(item, Group):
+                self.step()
                 outer.append(current)
                 current = item
                 if len(outer) > MAX_DEPTH:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -38,10 +38,17 @@ class Task:
 
 
 def read_task(
-    source: Any, space: SpaceLike | None, assuming: Any, eliminate: Any, number: int | None
+    source: Any,
+    space: SpaceLike | None,
+    assuming: Any,
+    eliminate: Any,
+    number: int | None,
+    check: Callable[[], None] = lambda: None,
 ) -> Task:
     """Side conditions on an eliminated variable restrict the values that it may take."""
-    query = select_query(_formula_text(source), number)
+    text = _formula_text(source)
+    text.check = check
+    query = select_query(text, number)
     given = Space.of({} if space is None else space)
     plain = {name.strip("|"): v for name, v in given.items() if isinstance(v, Number) and v.plain}
     reader = Reader(query, sides={name: (v.low, v.high) for name, v in plain.items()})

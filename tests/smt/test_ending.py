@@ -26,3 +26,15 @@ def test_ctrl_c_in_a_finaliser_of_z3_is_not_lost(monkeypatch):
         ft.simplify(frobenius(3, 5))
     assert caught.value.result.status == "stopped"
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+def test_the_time_limit_ends_the_reading():
+    doubling = "".join(
+        f"(define-fun f{i + 1} ((a Int)) Int (+ (f{i} (* 2 a)) (f{i} (+ 1 (* 2 a)))))" for i in range(40)
+    )
+    text = f"(declare-const x Int) (define-fun f0 ((a Int)) Int a) {doubling} (assert (> (f40 x) 3))"
+    result = ft.simplify(text, timeout=0)
+    assert result.status == "stopped"
+    assert "while the formula was being read" in result.evidence
+    with pytest.raises(ft.FacetryError, match="no proof"):
+        result.obligation()
