@@ -166,3 +166,7 @@ def test_a_limit_on_queries_is_kept():
     for limit, status in (0, "stopped"), (1, "proved"):
         result = ft.simplify(EXAMPLE, max_queries=limit)
         assert (result.status, result.queries.equivalence) == (status, limit)
+
+
+def test_an_odd_number_is_spelled_as_people_spell_it():
+    assert str(ft.simplify(over("x", "(exists ((k Int)) (= x (+ (* 2 k) 1)))")).rule) == "x % 2 == 1"

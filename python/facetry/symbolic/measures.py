@@ -21,7 +21,8 @@ def cost(atom: Atom) -> float:
     if atom.cost is None:
         inner = descendants(atom.parts, lambda node: not isinstance(node, Variable))
         forms = [atom.form, *[node.dividend for node in inner if isinstance(node, Quotient)]]
-        atom.cost = 0.8 + 0.5 * len(inner) + sum(map(_cost_of, forms))
+        shifted = sum([form.constant != 0 for form in forms[1:]])  # x % 2 == 1 beats (x + 1) % 2 == 0
+        atom.cost = 0.8 + 0.5 * len(inner) + 0.001 * shifted + sum(map(_cost_of, forms))
     return atom.cost
 
 

@@ -142,6 +142,7 @@ class Solver:
         """A point, a Z3 solver that holds a model, or None."""
         if formulas in self._refuted:
             return None
+        self.budget.check()  # telling Z3 a long formula takes a while
         self._restack(formulas)
         found = self._check(self._incremental)
         if found is _UNKNOWN:
