@@ -19,10 +19,9 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-import z3
-
 import facetry as ft
 import targets
+import z3
 from teachers import SolverTeacher
 
 
