@@ -20,9 +20,9 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import facetry as ft
+import learning
 import targets
 import z3
-from teachers import SolverTeacher
 
 
 def _target(seed, d, bits, atoms):
@@ -145,9 +145,8 @@ def interfaces(seed, folder):
 
 def _grow(seed, d, bits, atoms):
     target = _target(seed, d, bits, atoms)
-    teacher = SolverTeacher(target, seed)
-    result = ft.learn(target, ft.Space.grid(d, target.n), teacher=teacher, rng=seed, timeout=120)
-    return result.status, len(result.rule.atoms), result.queries, teacher.cpu_seconds
+    caps = argparse.Namespace(max_queries=1000, cpu_limit=120, teacher_limit=120, no_oracle=False)
+    return learning.measure(learning.facetry, target, "solver", seed, caps)
 
 
 def growth(seed):
@@ -156,9 +155,12 @@ def growth(seed):
     )
     sizes = [(3, bits, 4) for bits in (16, 64, 256)] + [(d, 20, 4) for d in (2, 4, 8, 16)]
     for d, bits, atoms in sizes + [(4, 20, atoms) for atoms in (16, 32, 64)]:
-        (status, found, queries, teaching), seconds, megabytes = _apart(_grow, seed, d, bits, atoms)
-        counts = f"{d:9}{bits:7}{atoms:7}{found:7}{queries.membership:8,}{queries.equivalence:9}"
-        print(f"{counts}{seconds - teaching:7.2f}{megabytes:6.0f}  {status}", flush=True)
+        run, _, megabytes = _apart(_grow, seed, d, bits, atoms)
+        counts = f"{d:9}{bits:7}{atoms:7}{run.atoms:7}{run.calls:8,}{run.queries:9}"
+        print(
+            f"{counts}{run.cpu_seconds:7.2f}{megabytes:6.0f}  {'exact' if run.exact else 'stopped'}",
+            flush=True,
+        )
 
 
 def main():

@@ -15,7 +15,7 @@ use crate::numeric::{add_scaled, dot, norm, scale};
 use crate::watch::Watched;
 
 /// A probe this share of its term's size from a labelled point would tell nothing new.
-const COVERED: f64 = 0.05;
+const COVERED: f64 = 0.02;
 const MAX_TERMS: usize = 64;
 
 /// A set of literals that settles the formula, as a convex region if they are linear.
@@ -42,8 +42,8 @@ impl Lab<'_> {
         let (known, first) = (&*self.known, self.known.records.len());
         let (dimension, leaves) = (known.arena.dimension() as f64, known.formula.leaves() as f64);
         let repeats = (leaves - known.atoms.len() as f64).min(8.0);
-        let mut corners = (thoroughness * (0.5 * dimension + 1.5 * leaves.min(MAX_TERMS as f64))) as usize;
-        let mut scattered = (thoroughness * if leaves == 0.0 { 12.0 } else { 3.0 + 1.5 * repeats }) as usize;
+        let mut corners = (thoroughness * (0.5 * dimension + 2.0 * leaves.min(MAX_TERMS as f64))) as usize;
+        let mut scattered = (thoroughness * if leaves == 0.0 { 12.0 } else { 5.0 + 1.5 * repeats }) as usize;
         let (mut terms, mut turn) = (terms(known), 0);
         while corners + scattered > 0 {
             let mut batch = Vec::new();
@@ -97,8 +97,8 @@ impl Lab<'_> {
             Some(geometry) => geometry,
             None => term.geometry.insert(self.geometry(term.record, &term.reason)),
         };
-        let mut best = (size * if self.alone { COVERED / 16.0 } else { COVERED }, None);
-        for _ in 0..4 {
+        let mut best = (size * if self.alone { COVERED / 8.0 } else { COVERED }, None);
+        for _ in 0..8 {
             let position = self.corner(walls, centre.clone());
             let within = |signs: &Bits| room.inside_label_of(self.known, signs).is_some();
             let mut nearest = f64::INFINITY;

@@ -57,7 +57,7 @@ impl Lab<'_> {
         let mut moves = self.moves(&cluster.room)?;
         // Where short steps have led nowhere before, more counterexamples are the cheaper way.
         let lonely = self.known.flats.iter().filter(|flat| flat.points.len() == 1).count();
-        let patience = if self.alone { 400 } else { 14 } >> lonely.min(4);
+        let patience = if self.alone { 400 } else { 24 } >> lonely.min(4);
         let (mut directions, mut straight) = (cluster.differences(), true);
         'direction: loop {
             if orthogonal(&cluster.differences(), dimension, self.watch)?.rest.len() >= moves.len() {
