@@ -83,7 +83,7 @@ def test_a_program():
         (["box.py:chatty"], "--var age=0..120"),
         (["box.py:chatty", "--var", "x=0..9"], "one argument for each of (x)"),
         (["box.py:chatty", *VARIABLES, "--stream"], "--stream does not apply"),
-        (["box.py:chatty", *VARIABLES, "--journal", "box.py"], "not a journal"),
+        (["box.py:chatty", *VARIABLES, "--journal", "box.py"], "would be overwritten"),
         (["box.py:chatty", *VARIABLES, "--examples", "x=1"], "a value for each of (x, y)"),
         (["box.py:chatty", *VARIABLES, "--examples", "x=1,y=-1"], "y is '-1'"),
         (["--run", "sh", "tool.sh", *VARIABLES], "--run 'sh tool.sh'"),
