@@ -275,11 +275,15 @@ impl Lab<'_> {
         let factors = (1..period).filter(|&factor| Int::from(factor).gcd(&modulus) == Int::ONE);
         let factor = factors.min_by_key(score).unwrap_or(1);
         let (edges, before) = (edges(factor), self.known.atoms.len());
-        // Many edges may be a few of each divisor, and the formula can choose.
-        let divisors = (2..period).filter(|divisor| period % divisor == 0 && edges.len() > 2);
-        let offers = divisors.flat_map(|divisor| (1..divisor).map(move |bound| (divisor, bound)));
-        for (modulus, bound) in edges.iter().map(|&edge| (period, edge)).chain(offers) {
-            self.adopt_remainder(&exact(&scaled(factor)), &Int::from(modulus), &Int::from(bound), origin);
+        for edge in &edges {
+            self.adopt_remainder(&exact(&scaled(factor)), &modulus, &Int::from(*edge), origin);
+        }
+        // Many edges, or edges among other remainders, may be a few of each divisor: the formula can choose.
+        let mixed = edges.len() > 2 || !pair.room.bands.is_empty();
+        for divisor in (2..period).filter(|divisor| mixed && period % divisor == 0) {
+            for bound in 1..divisor {
+                self.adopt_remainder(&exact(normal), &Int::from(divisor), &Int::from(bound), origin);
+            }
         }
         Ok(self.known.atoms.len() > before)
     }

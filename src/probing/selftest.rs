@@ -14,7 +14,7 @@ use crate::logic::Bits;
 use crate::numeric::{add_scaled, dot, norm, scale};
 use crate::watch::Watched;
 
-/// A probe this share of its term's size from a labelled point would tell nothing new.
+/// A probe this share of its term's size from a labelled point is left to the teacher.
 const COVERED: f64 = 0.02;
 const MAX_TERMS: usize = 64;
 
@@ -97,14 +97,15 @@ impl Lab<'_> {
             Some(geometry) => geometry,
             None => term.geometry.insert(self.geometry(term.record, &term.reason)),
         };
-        let mut best = (size * if self.alone { COVERED / 8.0 } else { COVERED }, None);
+        let mut best = (if self.alone { 0.0 } else { size * COVERED }, None);
         for _ in 0..8 {
             let position = self.corner(walls, centre.clone());
             let within = |signs: &Bits| room.inside_label_of(self.known, signs).is_some();
+            // A told point sits on a boundary, and so vouches for that very spot only.
             let mut nearest = f64::INFINITY;
             for record in &self.known.records {
                 let distance = apart(&record.position, &position);
-                if distance < nearest && !record.told && within(&record.signs) {
+                if distance < nearest && (!record.told || distance < 1e-3) && within(&record.signs) {
                     nearest = distance;
                 }
             }

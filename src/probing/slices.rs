@@ -177,11 +177,13 @@ impl Lab<'_> {
         anchor: &[Int],
     ) -> Watched<bool> {
         let radii = self.known.arena.wide_radii(crossing.span / 8.0);
+        // Real coefficients have no exact integer form in one slice, so a long normal may be slightly off.
+        let slack = plane.normal.iter().map(Int::abs).max().unwrap_or_default() >> 16;
         for _ in 0..4 {
             let aside: Point = moved(anchor, self.noise(&radii));
-            if let Some(inside) = self.side_at(room, &plane.normal, &aside, &plane.bound)? {
-                return Ok(inside
-                    && self.side_at(room, &plane.normal, &aside, &(&plane.bound - Int::ONE))? != Some(true));
+            if let Some(inside) = self.side_at(room, &plane.normal, &aside, &(&plane.bound + &slack))? {
+                let below = &plane.bound - &slack - Int::ONE;
+                return Ok(inside && self.side_at(room, &plane.normal, &aside, &below)? != Some(true));
             }
         }
         Ok(true)
