@@ -4,6 +4,35 @@ from typing import Any, ClassVar, SupportsIndex, TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
+__all__ = [
+    "DEBUG_BUILD",
+    "Cells",
+    "Circuit",
+    "Conjecturer",
+    "Fit",
+    "NestedSearch",
+    "Points",
+    "Prober",
+    "TooComplex",
+    "__version__",
+    "cell_numbers",
+    "cell_pairs",
+    "determinant",
+    "fit_formula",
+    "fit_intervals",
+    "fit_tree",
+    "hyperplane_through",
+    "label_points",
+    "mean_lower_limit",
+    "median_order",
+    "minimize_linear",
+    "null_space",
+    "reduce_lattice",
+    "separate",
+    "split_columns",
+    "structure_evidence",
+]
+
 __version__: str
 DEBUG_BUILD: bool
 
