@@ -16,7 +16,11 @@ def processes(count: int) -> Iterator[Executor]:
     context = multiprocessing.get_context("spawn")
     lifeline, held = context.Pipe(duplex=False)
     with lifeline, ProcessPoolExecutor(count, context, _enlist, (lifeline,)) as pool, held:
-        yield pool
+        try:
+            yield pool
+        finally:
+            # Python 3.11's pool fails if it finds its workers gone while it still holds a cancelled call.
+            pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _enlist(lifeline: Connection) -> None:
