@@ -10,7 +10,6 @@ counts at the queries and the time that it had spent, which flatters it.
 
 import argparse
 import functools
-import importlib.util
 import itertools
 import json
 import random
@@ -33,9 +32,7 @@ Runs = dict[Case, Run]
 
 def prototype(path: Path) -> learning.Learner:
     """A file whose `learn(teacher, d, n, degree)` returns a rule, and then whether it was accepted."""
-    spec = importlib.util.spec_from_file_location("prototype", path)
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
+    module = learning.load_prototype(path)
 
     def learner(meter: Meter) -> int | None:
         rule, accepted, *_ = module.learn(meter, meter.target.d, meter.target.n, meter.target.degree)

@@ -109,11 +109,17 @@ def rival(name: str) -> Learner:
     return learner
 
 
-def prototype(path: Path) -> Learner:
-    """A file whose `Learner(oracle, d, n, degree, seed)` has `learn(teacher)` and `rule`."""
+def load_prototype(path: Path):
+    """The file as a module."""
     spec = importlib.util.spec_from_file_location("prototype", path)
     module = sys.modules["prototype"] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
+    return module
+
+
+def prototype(path: Path) -> Learner:
+    """A file whose `Learner(oracle, d, n, degree, seed)` has `learn(teacher)` and `rule`."""
+    module = load_prototype(path)
 
     def learner(meter: Meter) -> int | None:
         def oracle(point) -> bool:
