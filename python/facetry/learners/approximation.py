@@ -67,7 +67,7 @@ class Approximator:
         points, readings = self._sample(size)
         for _ in range(_ATTEMPTS if tolerance else 1):
             candidates = self._candidates(points, readings, tolerance)
-            fresh, answers = self._sample(min(len(points), _MAX_SAMPLE))
+            fresh, answers = self._sample(min(len(points), _MAX_SAMPLE), afresh=True)
             found = self._choose(candidates, fresh, answers, tolerance)
             if self.best is None or found.error_bound < self.best.error_bound:
                 self.best = found
@@ -85,9 +85,9 @@ class Approximator:
             1, int(min(wanted, share * (budget.max_calls - budget.calls), share * budget.remaining / pace))
         )
 
-    def _sample(self, wanted: int) -> tuple[Array, Array]:
+    def _sample(self, wanted: int, *, afresh: bool = False) -> tuple[Array, Array]:
         points = sampling.draw(self._setting.space, self._rng, self._affordable(wanted, share=0.5))
-        return points, checks.readings_at(self._driver, points)
+        return points, checks.readings_at(self._driver, points, afresh=afresh)
 
     def _candidates(self, points: Array, readings: Array, tolerance: float | None) -> list[Rules]:
         """The rules that describe the points in the fewest bits, and shorter ones. None memorises noise."""

@@ -22,6 +22,7 @@ from facetry.learners.patience import Patience
 from facetry.learners.progress import progress_line
 from facetry.learners.result import Result
 from facetry.oracles import checks
+from facetry.oracles.audit import Audit
 from facetry.oracles.budget import Budget
 from facetry.oracles.calling import BlackBox
 from facetry.oracles.constants import constants, fingerprint
@@ -31,6 +32,7 @@ from facetry.oracles.journal import Journal
 from facetry.oracles.labels import Labels
 from facetry.oracles.outcome import Outcome
 from facetry.oracles.probes import first_probes
+from facetry.oracles.seal import seal
 from facetry.oracles.watchdog import watchdog
 from facetry.space import Number, Space, SpaceLike
 
@@ -56,6 +58,7 @@ def learn(
     tolerance: float | None = None,
     rng: Any = 0,
     journal: str | PathLike[str] | None = None,
+    trust_journal: bool = False,
     executor: Executor | None = None,
     workers: int | None = None,
     progress: bool | None = None,
@@ -79,6 +82,7 @@ def learn(
             the rule is exact unless that would not be short; 0 insists for as long as the engine can.
         rng: A seed or a numpy generator. The same inputs give the same rule.
         journal: A file that keeps each answer, so that a later run need not pay for it again.
+        trust_journal: Vouches that the oracle still gives the journal's answers, so they count as evidence.
         executor: Calls the oracle, several points at a time. It is left running.
         workers: How many points the oracle labels in the time of one; by default, the executor's width.
         progress: Whether to show progress on standard error; by default, if that is a terminal.
@@ -97,6 +101,8 @@ def learn(
     automatic = method == "auto" and oracle is not None
     if oracle is None and (journal is not None or executor is not None):
         raise InputError("journal and executor serve an oracle, and there is none")
+    if trust_journal and journal is None:
+        raise InputError("there is no journal to trust; name one with journal= or --journal")
     if tolerance and not automatic:
         raise InputError("tolerance needs an oracle, and method='auto'")
     box = None if oracle is None else BlackBox(oracle, space, positive)
@@ -114,22 +120,34 @@ def learn(
             stack.enter_context(watchdog(timeout, [BlackBox.answer, BlackBox.answers]))
             record = None
             if journal is not None:
-                record = stack.enter_context(closing(Journal(journal, space, fingerprint(box))))
+                record = stack.enter_context(
+                    closing(Journal(journal, space, fingerprint(box), seal(box.oracle)))
+                )
             dispatcher = (
                 Dispatcher(box, budget)
                 if executor is None
                 else Spreader(box, budget, executor, setting.workers)
             )
             outcome = Outcome(box, may_split=teacher is None)
-            driver = Driver(box, budget, dispatcher, outcome, seed, journal=record, steady=not tolerance)
+            driver = Driver(
+                box,
+                budget,
+                dispatcher,
+                outcome,
+                seed,
+                journal=record,
+                trusted=trust_journal,
+                steady=not tolerance,
+            )
         witnessed = checks.Witnessed(space, driver, Labels(positive) if box is None else box.reader)
         if teacher is not None:
             check: checks.Check = checks.TeacherCheck(teacher, witnessed)
         elif driver is not None:
-            check = _own_check(driver, budget, setting.workers, tolerance, generator)
+            own = _own_check(driver, budget, setting.workers, tolerance, generator)
+            check = Audit(own, driver, tolerance) if driver.doubted else own
+            setting = replace(setting, alone=isinstance(own, checks.SamplingCheck))
         else:
             raise InputError("there is nothing to learn from: give an oracle, a teacher or both")
-        setting = replace(setting, alone=isinstance(check, checks.SamplingCheck))
         if automatic and driver is not None:
             found = constants(driver.box, glance=teacher is not None)
             setting = replace(setting, moduli=tuple(found.moduli))
@@ -146,11 +164,11 @@ def learn(
 
 def _own_check(
     driver: Driver, budget: Budget, workers: int, tolerance: float | None, rng: np.random.Generator
-) -> checks.Check:
+) -> checks.ExhaustiveCheck | checks.SamplingCheck:
     size = driver.box.space.size
-    if size is not None and size <= min(checks.EXHAUSTIVE_LIMIT, budget.max_calls):
-        return checks.ExhaustiveCheck(driver, rng, workers)
-    return checks.SamplingCheck(driver, rng, workers, min(checks.ERROR_BOUND, tolerance or 1))
+    small = size is not None and size <= min(checks.EXHAUSTIVE_LIMIT, budget.max_calls)
+    kind = checks.ExhaustiveCheck if small else checks.SamplingCheck
+    return kind(driver, rng, workers, min(checks.ERROR_BOUND, tolerance or 1))
 
 
 def _tolerance(given: Any) -> float | None:

@@ -68,6 +68,8 @@ class Witnessed:
             known, witness = self._claimed.setdefault(point, label), "an earlier answer was"
         else:
             known, witness = self._driver.ask([point])[0], "the oracle answered"
+            if known != label:  # the journal may be to blame
+                self._driver.ask_afresh([point])
         if known != label:
             raise InconsistentOracleError(
                 f"at {self.space.show(point)} {source} says {shown(label)}, but {witness} {shown(known)}",
@@ -116,9 +118,9 @@ def mistakes(rules: Rules, points: Array, readings: Array) -> Array:
     return np.flatnonzero(wrong)
 
 
-def readings_at(driver: Driver, points: Array) -> Array:
-    """`driver.ask`, for arrays."""
-    readings = driver.ask(list(map(tuple, points.tolist())))
+def readings_at(driver: Driver, points: Array, *, afresh: bool = False) -> Array:
+    """`driver.ask` or `driver.ask_afresh`, for arrays."""
+    readings = (driver.ask_afresh if afresh else driver.ask)(list(map(tuple, points.tolist())))
     return np.array(readings, dtype=object if driver.outcome.several else bool)
 
 
@@ -133,6 +135,22 @@ def round_risk(number: int) -> float:
     These add up to `1 - CONFIDENCE`, however many rules are tried.
     """
     return (1 - CONFIDENCE) / (number * (number + 1))
+
+
+def sample_size(bound: float, risk: float) -> int:
+    """How many random points all miss a set of this share with at most this chance."""
+    return math.ceil(math.log(risk) / math.log1p(-bound))
+
+
+def sampled(rules: Rules, count: int, bound: float) -> Acceptance:
+    """What so many random points without a mistake show."""
+    space = next(iter(rules.values())).space
+    evidence = (
+        f"{agreeing(rules)} on {count:,} fresh random points ({sampling.distribution(space)}),"
+        f" so with {CONFIDENCE:.0%} confidence the error is under {percent(bound)} of such points."
+        f" This is no proof: thin sets can hide from sampling. The space: {space}."
+    )
+    return Acceptance("sampled", evidence, bound, CONFIDENCE)
 
 
 def percent(share: float) -> str:
@@ -172,8 +190,8 @@ class _Survey:
 class ExhaustiveCheck:
     """Tries every point of a small space, in random order so that a mistake shows early."""
 
-    def __init__(self, driver: Driver, rng: np.random.Generator, workers: int) -> None:
-        self._driver = driver
+    def __init__(self, driver: Driver, rng: np.random.Generator, workers: int, bound: float) -> None:
+        self._driver, self._rng, self._bound = driver, rng, bound
         self._survey = _Survey(driver, workers)
         bounds: list[Any] = driver.box.space.bounds
         places = rng.permutation(driver.box.space.size or 0)
@@ -190,6 +208,11 @@ class ExhaustiveCheck:
         where = f"all {len(self._points):,} points of the space: {self._driver.box.space}"
         return Acceptance("proved", f"{agreeing(rules)} on {where}.")
 
+    def trial(self) -> tuple[Array, float]:
+        """Random points that played no part in making the accepted rules, and the risk to take on them."""
+        risk = round_risk(1)
+        return sampling.draw(self._driver.box.space, self._rng, sample_size(self._bound, risk)), risk
+
 
 class SamplingCheck:
     """Tries fresh random points.
@@ -204,22 +227,22 @@ class SamplingCheck:
         self._rng = rng
         self._bound = bound
         self._rounds = 0
+        self._sample = np.empty(0)
 
     def __call__(self, rules: Rules) -> Counterexample | Acceptance:
         driver, space = self._driver, self._driver.box.space
         if known := self._survey.refute(rules, np.empty(0)):
             return known
         self._rounds += 1
-        count = math.ceil(math.log(round_risk(self._rounds)) / math.log1p(-self._bound))
-        if fresh := self._survey.refute(rules, sampling.draw(space, self._rng, count)):
+        self._sample = sampling.draw(space, self._rng, sample_size(self._bound, round_risk(self._rounds)))
+        if fresh := self._survey.refute(rules, self._sample):
             return fresh
         require_two_labels(driver)
-        evidence = (
-            f"{agreeing(rules)} on {count:,} fresh random points ({sampling.distribution(space)}),"
-            f" so with {CONFIDENCE:.0%} confidence the error is under {percent(self._bound)} of such points."
-            f" This is no proof: thin sets can hide from sampling. The space: {space}."
-        )
-        return Acceptance("sampled", evidence, self._bound, CONFIDENCE)
+        return sampled(rules, len(self._sample), self._bound)
+
+    def trial(self) -> tuple[Array, float]:
+        """The accepted rules' sample, latest point first, and the risk that was taken on it."""
+        return self._sample[::-1], round_risk(self._rounds)
 
 
 def require_two_labels(driver: Driver) -> None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import math
 import random
 from collections.abc import Iterable, Sequence
 from time import monotonic
@@ -22,8 +23,8 @@ MAX_RECHECKS = 16
 _RECHECKS_AT = (150, 450, 700, 1000, 1500, 2200, 3500)
 #: How many consecutive answers are searched for the two.
 _WINDOW = 24
-#: How many pairs of a journal's points are asked again if the oracle's code has changed.
-_JOURNAL_PAIRS = 7
+#: How many pairs of a journal's points are asked again before a run pays for any new one.
+_JOURNAL_PAIRS = 3
 
 
 class Driver:
@@ -38,9 +39,10 @@ class Driver:
         seed: int,
         *,
         journal: Journal | None = None,
+        trusted: bool = False,
         steady: bool = True,
     ) -> None:
-        """An oracle that need not be `steady` is never asked twice, and its first answer stands."""
+        """An oracle that need not be `steady` may change its answers. A `trusted` journal is not doubted."""
         self.box = box
         self.outcome = outcome
         #: In the order of asking, whatever the order of arrival, so that a run repeats exactly.
@@ -55,26 +57,29 @@ class Driver:
         self._recorded = {} if journal is None else journal.recorded
         #: Answers that are paid for, but that nobody has been given yet.
         self._held = dict(self._recorded)
+        #: The points whose answers come from the journal, and so may be out of date.
+        self.doubted: set[Codes] = set() if journal is None or trusted else set(journal.doubted)
+        self._renewed: dict[Codes, Answer] = {}
         self._keep = self._held.__setitem__ if journal is None else self._record
         self._rng = random.Random(seed)
         self._steady = steady
         self._schedule = iter(_RECHECKS_AT)
         self._next_recheck: float = next(self._schedule)
-        self._suspect = journal is not None and journal.suspect
 
     def start(self) -> None:
-        """Holds a journal's answers against the oracle, if its code has changed since it gave them."""
-        if self._journal is None:
+        """Holds a few of a journal's answers against the oracle, so that a change shows before it costs."""
+        if self._journal is None or not self._journal.doubted:
             return
-        if self._suspect:
-            pairs = _close_pairs(self._recorded.items())
-            least = min((distance for distance, _ in pairs), default=0)
-            closest = [pair for distance, pair in pairs if distance == least]
-            spread = closest[:: len(closest) // _JOURNAL_PAIRS + 1]
-            points = [*itertools.chain(*spread)] or list(self._recorded)[: 2 * _JOURNAL_PAIRS]
-            if not self._recheck(list(dict.fromkeys(points))):
-                return
-        self._journal.sign()
+        doubted = {
+            point: answer for point, answer in self._recorded.items() if point in self._journal.doubted
+        }
+        pairs = _close_pairs(doubted.items())
+        least = min((distance for distance, _ in pairs), default=0)
+        closest = [pair for distance, pair in pairs if distance == least]
+        spread = closest[:: math.ceil(len(closest) / _JOURNAL_PAIRS) or 1]
+        points = list(dict.fromkeys(itertools.chain(*spread))) or list(doubted)[: 2 * _JOURNAL_PAIRS]
+        if 2 * len(points) <= self._budget.max_calls:
+            self._recheck(points)
 
     def ask(self, points: Sequence[Codes]) -> list[Any]:
         """The outcome's reading at each point. Raises `Stop` when the budget runs out."""
@@ -82,6 +87,15 @@ class Driver:
         if new := [point for point in points if point not in known]:
             self._obtain(new if len(new) == 1 else list(dict.fromkeys(new)))
         return [reading[known[point]] for point in points]
+
+    def ask_afresh(self, points: Sequence[Codes]) -> list[Any]:
+        """As `ask`, but a doubted answer is paid for again."""
+        self.ask(points)
+        self._ask_again([point for point in dict.fromkeys(points) if point in self.doubted])
+        for point in points:
+            if (answer := self._renewed.get(point, self.known[point])) not in self.outcome.reading:
+                self.outcome.admit(point, answer)
+        return [self.outcome.reading[self._renewed.get(point, self.known[point])] for point in points]
 
     def finish(self) -> None:
         """Gives a short run its only re-check. An accepted rule stands even if time has run out."""
@@ -96,7 +110,8 @@ class Driver:
 
     def remarks(self) -> str:
         """What the evidence must add about the answers, in sentences."""
-        changed = ", which was written before the oracle's code changed" * self._suspect
+        edited = self._journal is not None and self._journal.code_changed
+        changed = ", which was written before the oracle's code changed" * edited
         replayed = f"{self.replayed:,} answers came from the journal{changed}." * bool(self.replayed)
         return f"{self.outcome.choice()} {replayed}".strip()
 
@@ -120,28 +135,31 @@ class Driver:
         self._journal.record(point, answer)
         self._held[point] = answer
 
-    def _recheck(self, points: list[Codes]) -> bool:
+    def _recheck(self, points: list[Codes]) -> None:
         """Asks again, if the budget allows, to catch an oracle that is random or drifts."""
         allowed = min(self._budget.max_calls - self._budget.calls, MAX_RECHECKS - self.rechecks)
-        if not self._steady or not 0 < len(points) <= allowed:
-            return False
-        again: dict[Codes, Answer] = {}
-        try:
-            self._dispatcher.fetch(points, again.__setitem__)
-        finally:
-            self.rechecks += len(again)
-        for point in points:
-            first, second = (self._recorded if point in self._recorded else self.known)[point], again[point]
+        if self._steady and len(points) <= allowed:
+            self._ask_again(points)
+
+    def _ask_again(self, points: list[Codes]) -> None:
+        def compare(point: Codes, second: Answer) -> None:
+            self.rechecks += 1
+            self.doubted.discard(point)
+            first = (self._recorded if point in self._recorded else self.known)[point]
             if not self.outcome.alike(first, second):
-                raise self._inconsistency(point, first, second)
-        return True
+                if self._steady:
+                    raise self._inconsistency(point, first, second)
+                self._renewed[point] = second
+
+        self._dispatcher.fetch(points, compare)
 
     def _inconsistency(self, point: Codes, first: Answer, second: Answer) -> InconsistentOracleError:
         space = self.box.space
         if self._journal is not None and point in self._recorded:
+            cause = "its code" if self._journal.code_changed else "it, or something that it reads,"
             what = (
                 f"the journal {self._journal.path} has {shown(first)}, but the oracle now answers"
-                f" {shown(second)}; a changed oracle needs a new journal"
+                f" {shown(second)}; {cause} has changed, so it needs a new journal"
             )
         else:
             what = (

@@ -1,6 +1,7 @@
 """A file of the oracle's answers, from which a killed run resumes.
 
 It is JSON, a value to a line: a header, then `[codes, answer]` for each point. Lines are only ever added.
+A signature, `{"oracle": fingerprint, "seal": seal}`, says which oracle gave the answers below it.
 A line that a kill cut short is no JSON value, so it is passed over and its point asked again.
 """
 
@@ -26,16 +27,20 @@ _OPENING = json.dumps({"format": FORMAT})[:-1].encode()
 class Journal:
     """Open from construction until `close`."""
 
-    def __init__(self, path: Any, space: Space, fingerprint: str) -> None:
+    def __init__(self, path: Any, space: Space, fingerprint: str, seal: str | None = None) -> None:
         if not isinstance(path, str | os.PathLike):
             raise InputTypeError(f"journal must be the path of a file, not {shown(path)}")
         self.path = Path(path)
         #: What earlier runs were told.
         self.recorded: dict[Codes, Answer] = {}
+        #: The points whose answers this very oracle is not known to have given.
+        self.doubted: set[Codes] = set()
+        #: Whether the oracle's code has changed since it gave some of the answers.
+        self.code_changed = False
         self._space = space
         self._header = {"format": FORMAT, "version": VERSION, "space": _described(space)}
-        self._fingerprint = fingerprint
-        self._last_fingerprint = None
+        self._signature = {"oracle": fingerprint, "seal": seal}
+        self._last_signature: dict[str, Any] = {}
         self._synced = 0.0
         if self.path.exists() and not self.path.is_file():
             raise InputError(f"the journal {self.path} is not an ordinary file")
@@ -49,18 +54,11 @@ class Journal:
             self._file.close()
             raise
 
-    @property
-    def suspect(self) -> bool:
-        """Whether the oracle's code has changed since it gave the recorded answers."""
-        return bool(self.recorded) and self._last_fingerprint != self._fingerprint
-
-    def sign(self) -> None:
-        """Notes that the answers so far stand for the present oracle."""
-        if self._last_fingerprint != self._fingerprint:
-            self._write(json.dumps({"oracle": self._fingerprint}))
-
     def record(self, point: Codes, answer: Answer) -> None:
         """Adds an answer."""
+        if self._last_signature != self._signature:
+            self._write(json.dumps(self._signature))
+            self._last_signature = self._signature
         written = exact.text(answer) if type(answer) is int else json.dumps(answer)
         self._write(f"[[{', '.join(map(exact.text, point))}], {written}]")
 
@@ -90,9 +88,9 @@ class Journal:
                 self._check(entry)
                 headers += 1
             elif isinstance(entry, dict) and "oracle" in entry:
-                self._last_fingerprint = entry["oracle"]
+                self._last_signature = entry
             elif headers and self._is_record(entry):
-                self.recorded.setdefault(tuple(entry[0]), entry[1])
+                self._recall(tuple(entry[0]), entry[1])
             else:
                 raise InputError(f"line {number} of the journal {self.path} is damaged")
         if not headers:
@@ -100,6 +98,13 @@ class Journal:
             self._write(json.dumps(self._header))
         elif lines[-1]:
             self._write("")
+
+    def _recall(self, point: Codes, answer: Answer) -> None:
+        if point not in self.recorded:
+            self.recorded[point] = answer
+            self.code_changed |= self._last_signature.get("oracle") != self._signature["oracle"]
+            if self._signature["seal"] is None or self._last_signature != self._signature:
+                self.doubted.add(point)
 
     def _check(self, header: dict[str, Any]) -> None:
         if header.get("version") != VERSION:

@@ -53,13 +53,19 @@ def term_value(term: Term, codes: Sequence[Any] | Mapping[int, int]) -> Any:
     return dividend // term.divisor if term.operator == "//" else dividend % term.divisor
 
 
-def holds(comparison: Comparison, codes: Sequence[Any]) -> Any:
-    """Whether the comparison is true at a point."""
+def polynomial_value(polynomial: Polynomial, codes: Sequence[Any]) -> Any:
+    """The polynomial at a point."""
     total = 0
-    for product, monomial in comparison.polynomial:
+    for product, monomial in polynomial:
         for term in monomial:
             product = product * (codes[term] if type(term) is int else term_value(term, codes))
         total = total + product
+    return total
+
+
+def holds(comparison: Comparison, codes: Sequence[Any]) -> Any:
+    """Whether the comparison is true at a point."""
+    total = polynomial_value(comparison.polynomial, codes)
     return total >= comparison.bound if comparison.relation == ">=" else total == comparison.bound
 
 

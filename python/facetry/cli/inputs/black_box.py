@@ -38,6 +38,11 @@ _SHARED = [
         help="Points known to matter: a table with a column for each variable, or one point as x=1,y=2.",
     ),
     click.Option(["--journal"], type=options.OUTPUT, help="Keep each answer here, and resume from it."),
+    click.Option(
+        ["--trust-journal"],
+        is_flag=True,
+        help="The oracle is unchanged, so the journal's answers are evidence.",
+    ),
     click.Option(["--jobs"], type=click.IntRange(1, _MAX_JOBS), metavar="N", help="Ask N points at a time."),
 ]
 
