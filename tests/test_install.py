@@ -66,3 +66,20 @@ def test_a_missing_extra_is_named(facetry, command, extra):
     run = facetry(command, q_smt2="(assert true)", m_joblib="")
     assert (run.returncode, run.stdout, len(run.stderr.splitlines())) == (2, "", 1)
     assert f"facetry[{extra}]" in run.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unwanted"),
+    [
+        ("learn --help", ["numpy", "gmpy2"]),
+        ("learn q.smt2", ["facetry.testers", "facetry.learners.learn", "clevercsv"]),
+        ("learn t.csv --label y", ["facetry.testers", "facetry.symbolic", "clevercsv"]),
+        ("test t.csv --label y", ["facetry.learners.learn", "facetry.testers.kearns_ron"]),
+    ],
+)
+def test_a_command_loads_only_what_it_runs(facetry, arguments, unwanted, monkeypatch):
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    run = facetry(arguments, q_smt2="(assert true)", t_csv="x,y\n1,0\n2,1\n")
+    loaded = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+    assert run.returncode == 0 and "click" in loaded
+    assert [name for name in loaded if name.startswith(tuple(unwanted))] == []

@@ -39,5 +39,10 @@ def test_every_parameter_field_and_method_is_listed(module):
 @pytest.mark.parametrize("name", main.commands)
 def test_each_command_has_just_the_options_listed(name):
     section = REFERENCE.partition(f"### `facetry {name}`")[2].partition("\n#")[0]
-    options = {flag for option in main.commands[name].params for flag in option.opts if flag.startswith("-")}
+    options = {
+        flag
+        for option in main.commands[name].params
+        for flag in option.opts + option.secondary_opts
+        if flag.startswith("-")
+    }
     assert {word for word in quoted(section) if re.match(r"--?\w", word)} == options

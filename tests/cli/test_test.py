@@ -10,6 +10,9 @@ SPACE = {"a": (0, 9999), "b": (0, 9999)}
 def board(a, b):
     print("chatter")
     return (a // 100 + b // 100) % 2
+def stuck(x):
+    import time
+    time.sleep(100)
 def corner(x, y):
     return x > 0.3 and y > 0.6
 """
@@ -39,13 +42,20 @@ def test_a_table(run):
 def test_row_numbers_are_not_structure(run):
     result = run("rows.csv --label coin --format json")
     assert json.loads(result.stdout)["pvalue"] > 0.05
-    assert "Left out column 'id'" in result.stderr
+    assert "Did not use column 'id'" in result.stderr
 
 
-def test_incomplete_rows_are_dropped_on_request(run):
-    result = run("gap.csv --label y --drop-missing --format json")
-    assert json.loads(result.stdout)["rows"] == 2
-    assert "row 3" in result.stderr
+@pytest.mark.parametrize("options", ["", "--drop-missing", "--leaves 2 --format json"])
+def test_a_verdict_says_that_it_is_about_the_complete_rows(run, options):
+    result = run(f"gap.csv --label y {options}")
+    assert "rows with no missing value, as 2 of the 3 are" in result.stdout
+    assert result.exit_code == 0 and "row 3, where 'a' is missing" in result.stderr
+
+
+def test_a_time_limit_breaks_into_a_call(run):
+    result = run("rules.py:stuck -d 1 --leaves 2 --timeout 0.1 --format json")
+    assert (result.exit_code, json.loads(result.stdout)["verdict"]) == (1, "undecided")
+    assert run("rows.csv --label old --leaves 2 --timeout 100").stdout.startswith("Yes")
 
 
 def test_a_function(run):
@@ -72,7 +82,7 @@ def test_json_has_no_infinity(run):
     [
         ("rows.csv", "--label"),
         ("absent.csv --label y", "cannot read"),
-        ("gap.csv --label y", "'a' has no value in row 3"),
+        ("gap.csv --label y --refuse-missing", "row 3, where 'a' is missing"),
         ("three.csv --label y", "more than two labels"),
         ("rows.csv --label old --leaves 2 --units 2", "only one of"),
         ("rows.csv --label old --leaves 0", "leaves is 0"),

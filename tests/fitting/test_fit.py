@@ -192,3 +192,25 @@ def test_each_band_of_a_score_is_a_range():
     bands = np.array([*"dagbfce"])[np.digitize(table.a + 2 * table.b, [20, 40, 55, 65, 80, 100])]
     rules = ft.fit(table.assign(y=bands), "y").rules
     assert [len(rules[band].atoms) for band in "dagbfce"] == [1, 2, 2, 2, 2, 2, 1]
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_a_rule_reads_the_spellings_that_fit_read(frame):
+    homes = ["own", "Own ", "own", "rent", "RENT", "rent"] * 10
+    columns = {"home": homes, "Is Staff": ["true", "FALSE"] * 30}
+    labels = [home.strip().lower() == "own" for home in homes]
+    rule = ft.fit(frame(columns | {"y": labels}), "y").rule
+    assert rule.predict(frame(columns)).tolist() == labels
+    assert (
+        rule.predict(frame({"Home": ["OWN"], "is_staff": ["no"]})).tolist() == [rule(" own", True)] == [True]
+    )
+    with pytest.raises(ft.OutsideSpaceError, match="at index 1, home is 'owner'"):
+        rule.predict(frame({"home": ["OWN", "owner"], "Is Staff": [True, True]}))
+
+
+def test_the_time_limit_ends_the_reading_of_a_long_file(tmp_path):
+    (path := tmp_path / "long.csv").write_text("a,y\n" + "1,0\n2,1\n" * 30_000)
+    result = ft.fit(path, "y", timeout=0)
+    assert (result.status, result.missing_rows) == ("stopped", ())
+    assert "only as far as row 20,001" in result.evidence
+    assert "of 60,000 rows" in ft.fit(path, "y", timeout=100).evidence

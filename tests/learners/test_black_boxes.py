@@ -226,3 +226,12 @@ def test_runs_in_threads_and_in_a_forked_child():
 def test_bad_options_name_the_cause(options, message):
     with pytest.raises(ft.FacetryError, match=message):
         ft.learn(disc, WIDE, **options)
+
+
+def test_two_labels_cost_one_rule():
+    def grade(x, y):
+        return "ok" if x > 5000 and 3 * x + 7 * y < 4_000_000 else "bad"
+
+    both, one = ft.learn(grade, WIDE), ft.learn(grade, WIDE, positive="ok")
+    assert both.rules["ok"] == one.rule and both.queries.membership < 1.03 * one.queries.membership
+    assert (both.rules["bad"].predict(POINTS) != one.rule.predict(POINTS)).all()

@@ -108,3 +108,14 @@ def test_saving_keeps_a_link_and_a_private_mode(tmp_path):
     ft.Rule.load(VERSION_1).save(link)
     assert link.is_symlink()
     assert (private.stat().st_mode & 0o777, private.read_bytes()) == (0o600, VERSION_1.read_bytes())
+
+
+def test_the_deepest_rule_of_a_formula_comes_back(tmp_path):
+    formula = 0
+    for level in range(1, 149):
+        formula = ("and" if level % 2 else "or", level, formula)
+    rule = ft.Rule.from_shape(
+        {"x": int, "y": int}, ([([(1, (0,)), (k, (1,))], ">=", k) for k in range(149)], formula)
+    )
+    rule.save(tmp_path / "rule.json")
+    assert ft.Rule.load(tmp_path / "rule.json") == rule

@@ -38,3 +38,10 @@ def test_the_time_limit_ends_the_reading():
     assert "while the formula was being read" in result.evidence
     with pytest.raises(ft.FacetryError, match="no proof"):
         result.obligation()
+
+
+@pytest.mark.parametrize("step", ["(div (+ y (* 3 {})) 2)", "(abs (- {} 3))"])
+def test_the_time_limit_ends_the_work_on_a_deep_term(step):
+    before, after = step.split("{}")
+    text = f"(declare-const x Int) (declare-const y Int) (assert (> {before * 5000}x{after * 5000} 3))"
+    assert ft.simplify(text, timeout=0.7).status == "stopped"

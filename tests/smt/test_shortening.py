@@ -187,3 +187,16 @@ def test_ranges_of_one_variable_are_joined():
 )
 def test_only_bounds_and_periods_make_a_search_finite(term, sides):
     assert finite_box(*read(over("x y", term)), lambda: None) == sides
+
+
+def test_a_weighted_boolean_stays_in_its_comparison():
+    rule = ft.simplify("(declare-const x Int) (declare-const b Bool) (assert (> (+ (ite b 5 0) x) 3))").rule
+    assert str(rule) == "x + 5*b >= 4"
+
+
+@pytest.mark.parametrize("operator", ["^", "**"])
+def test_zero_to_the_zero_is_one_as_in_z3(operator):
+    result = ft.simplify(f"(declare-const x Int) (assert (= ({operator} x 0) 1))")
+    solver = z3.Solver()
+    solver.from_string(result.obligation())
+    assert (str(result.rule), solver.check()) == ("True", z3.unsat)

@@ -1,4 +1,7 @@
-"""The `facetry` command. Each command has a file here, and each kind of input to `learn` one in `inputs`."""
+"""The `facetry` command. Each command has a file here, and each kind of input to `learn` one in `inputs`.
+
+Those files import the rest of the package only inside functions, so a command loads just what it runs.
+"""
 
 import click
 

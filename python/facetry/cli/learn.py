@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from facetry.cli import output
+from facetry.cli import options
 from facetry.cli.group import STOPPED
 from facetry.cli.inputs import INPUTS
 from facetry.cli.inputs.kind import Input
@@ -17,13 +17,39 @@ _OPTIONS = list(dict.fromkeys(option for kind in INPUTS for option in kind.optio
 _EXAMPLES = "\n".join(f"  facetry learn {kind.example}" for kind in INPUTS)
 
 
-@click.command(
-    params=[*_OPTIONS, *output.OPTIONS], epilog=f"\b\nExamples:\n{_EXAMPLES}", no_args_is_help=True
-)
+def _picture(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
+    """A long run must not end on a picture that cannot be made."""
+    if path is not None:
+        from facetry.rules.plots import require_matplotlib
+
+        require_matplotlib()
+        from facetry.rules.plots.drawing import file_format
+
+        file_format(path)
+    return path
+
+
+_OUTPUTS = [
+    click.Option(
+        ["--format", "form"],
+        type=click.Choice(["text", "json", "smtlib", "python", "sql"], case_sensitive=False),
+        default="text",
+        help="How to print the rule (default text).",
+    ),
+    click.Option(["--save"], type=options.OUTPUT, help="Save the rule as JSON, for `facetry apply`."),
+    click.Option(
+        ["--plot"], type=options.OUTPUT, callback=_picture, help="Draw the rule, as PNG, SVG or PDF."
+    ),
+]
+
+
+@click.command(params=[*_OPTIONS, *_OUTPUTS], epilog=f"\b\nExamples:\n{_EXAMPLES}", no_args_is_help=True)
 @click.argument("target", required=False)
-def learn(target: str | None, form: str, save: Path | None, plot: Path | None, **options: Any) -> None:
+def learn(target: str | None, form: str, save: Path | None, plot: Path | None, **settings: Any) -> None:
     """Find the rule of TARGET, and say how sure it is."""
-    given = {name: value for name, value in options.items() if value not in (None, ()) and value is not False}
+    from facetry.cli import output
+
+    given = options.given(settings)
     kind = _kind(target, given)
     _check_outputs(kind.reads(target, given), given | {"save": save, "plot": plot})
     try:

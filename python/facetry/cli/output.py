@@ -8,12 +8,10 @@ from typing import Any
 
 import click
 
-from facetry.cli.options import OUTPUT
 from facetry.errors import FacetryError
-from facetry.learners import Result
+from facetry.learners.result import Result
 from facetry.rules import Rule
 from facetry.rules.exports import python, smtlib, sql
-from facetry.rules.plots import require_matplotlib
 from facetry.rules.rule import decision_of
 
 
@@ -34,28 +32,6 @@ _WRITERS: dict[str, Callable[[Result], str]] = {
     "python": lambda result: python.function(decision_of(result._labelled)),
     "sql": lambda result: sql.condition(decision_of(result._labelled)),
 }
-
-
-def _picture(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
-    """A long run must not end on a picture that cannot be made."""
-    if path is not None:
-        require_matplotlib()
-        from facetry.rules.plots.drawing import file_format
-
-        file_format(path)
-    return path
-
-
-OPTIONS = [
-    click.Option(
-        ["--format", "form"],
-        type=click.Choice(list(_WRITERS), case_sensitive=False),
-        default="text",
-        help="How to print the rule (default text).",
-    ),
-    click.Option(["--save"], type=OUTPUT, help="Save the rule as JSON, for `facetry apply`."),
-    click.Option(["--plot"], type=OUTPUT, callback=_picture, help="Draw the rule, as PNG, SVG or PDF."),
-]
 
 
 def show(result: Result, form: str, save: Path | None, plot: Path | None) -> None:

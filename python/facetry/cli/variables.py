@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from facetry import exact
+from facetry.cli.options import DOMAINS
 from facetry.errors import InputError
 from facetry.space import Space
-
-FORMS = "0..120, 0.. (no upper end), 0..99.99:0.01 (with a step), int, bool or red,green,blue"
 
 
 def parse_space(declarations: Sequence[str]) -> Space:
@@ -17,7 +16,7 @@ def parse_space(declarations: Sequence[str]) -> Space:
     for declaration in declarations:
         name, equals, domain = (part.strip() for part in declaration.partition("="))
         if not (name and equals and domain):
-            raise InputError(f"--var {declaration}: expected NAME=DOMAIN, with a domain such as {FORMS}")
+            raise InputError(f"--var {declaration}: expected NAME=DOMAIN, with a domain such as {DOMAINS}")
         if name in domains:
             raise InputError(f"--var declares {name} twice")
         domains[name] = _domain(domain, declaration)
@@ -32,7 +31,7 @@ def _domain(text: str, declaration: str) -> Any:
     if ".." in text:
         return _range(text, declaration)
     if "," not in text:
-        raise InputError(f"--var {declaration}: expected a domain such as {FORMS}")
+        raise InputError(f"--var {declaration}: expected a domain such as {DOMAINS}")
     names = [name.strip() for name in text.split(",") if name.strip()]
     whole = all(re.fullmatch(r"0|-?[1-9][0-9]{0,99}", name) for name in names)
     return [int(name) for name in names] if whole else names

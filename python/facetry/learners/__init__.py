@@ -1,7 +1,6 @@
 """Learning a rule by queries: one loop, and the engines that plug into it."""
 
-from facetry.learners.incremental import Learner
-from facetry.learners.learn import learn
-from facetry.learners.result import Queries, Result
+import lazy_loader
 
-__all__ = ["Learner", "Queries", "Result", "learn"]
+# The stub beside this file lists the names. Each is loaded when it is first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

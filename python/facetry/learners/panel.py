@@ -1,4 +1,4 @@
-"""An engine for each value of the outcome. A yes/no outcome has one, for True."""
+"""An engine for each value of the outcome. A yes/no outcome has one, and so has one of two values."""
 
 import itertools
 from collections.abc import Callable, Mapping, Sequence
@@ -11,6 +11,7 @@ from facetry.oracles.driver import Driver
 from facetry.oracles.labels import Answer
 from facetry.rules import Rule
 from facetry.rules.decision import MOST_SEEN, Seen
+from facetry.rules.formulas import negation
 from facetry.space import Codes
 
 
@@ -26,7 +27,7 @@ class Panel:
     @property
     def complete(self) -> bool:
         """Whether each value met so far has a rule."""
-        return all(value in self._rules for value in self._targets())
+        return all(value in self._rules for value in self._learned())
 
     def reset(self) -> None:
         """Forgets what it learned of a yes/no outcome."""
@@ -45,19 +46,19 @@ class Panel:
     def propose(self, check: Callable[[], None]) -> Rules:
         """The next hypothesis for each value, those met on the way included."""
         while not self.complete:
-            value = next(value for value in self._targets() if value not in self._rules)
+            value = next(value for value in self._learned() if value not in self._rules)
             engine = self._engines.get(value) or self._start(value)
             self._rules[value] = Rule.from_shape(
                 self._setting.space, engine.propose(self._asking(value), check)
             )
-        return {value: self._rules[value] for value in self._targets()}
+        return self._with_opposite({value: self._rules[value] for value in self._learned()})
 
     def best(self) -> Rules:
         """The best hypothesis so far for each value that has an engine, at once."""
-        return {
-            value: Rule.from_shape(self._setting.space, engine.best())
-            for value, engine in self._engines.items()
-        }
+        space = self._setting.space
+        return self._with_opposite(
+            {value: Rule.from_shape(space, e.best()) for value, e in self._engines.items()}
+        )
 
     def seen(self, value: Answer) -> Seen:
         """Evenly spaced answers, the oracle's or else the teacher's, as examples of one value."""
@@ -74,6 +75,18 @@ class Panel:
 
     def _targets(self) -> list[Answer]:
         return [True] if self._driver is None else self._driver.outcome.targets
+
+    def _learned(self) -> list[Answer]:
+        """Of two values, the one met later holds just where the other does not."""
+        targets = self._targets()
+        return [*self._driver.outcome.reading][:1] if self._driver and len(targets) == 2 else targets
+
+    def _with_opposite(self, rules: Rules) -> Rules:
+        if len(rules) != 1 or len(self._targets()) != 2:
+            return rules
+        (rule,) = rules.values()
+        opposite = Rule.from_shape(rule.space, (rule.comparisons, negation(rule.formula)))
+        return {value: rules.get(value, opposite) for value in self._targets()}
 
     def _start(self, value: Answer) -> Engine:
         assert self._driver is not None

@@ -18,6 +18,11 @@ from facetry.space import Codes, Space
 from facetry.space.columns import Array, integer_array
 
 
+def is_oracle(thing: Any) -> bool:
+    """Whether it is a function, or has `predict`."""
+    return callable(thing) or callable(getattr(thing, "predict", None))
+
+
 class Portable(NamedTuple):
     """An oracle that each worker loads for itself, instead of being sent a copy."""
 

@@ -7,13 +7,13 @@ A line that a kill cut short is no JSON value, so it is passed over and its poin
 
 import json
 import os
-from pathlib import Path
 from time import monotonic
 from typing import Any
 
 from facetry import exact
-from facetry.errors import InputError, InputTypeError
+from facetry.errors import InputError
 from facetry.exact import shown
+from facetry.files import path_of
 from facetry.oracles.labels import Answer
 from facetry.space import Category, Codes, Space
 
@@ -28,9 +28,7 @@ class Journal:
     """Open from construction until `close`."""
 
     def __init__(self, path: Any, space: Space, fingerprint: str, seal: str | None = None) -> None:
-        if not isinstance(path, str | os.PathLike):
-            raise InputTypeError(f"journal must be the path of a file, not {shown(path)}")
-        self.path = Path(path)
+        self.path = path_of("journal", path)
         #: What earlier runs were told.
         self.recorded: dict[Codes, Answer] = {}
         #: The points whose answers this very oracle is not known to have given.

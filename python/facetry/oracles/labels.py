@@ -8,11 +8,13 @@ import numpy as np
 
 from facetry import exact
 from facetry.exact import shown
+from facetry.space.spelling import TRUTHS
 
 #: An oracle's answer, in a form that can be compared, sent and saved.
 Answer: TypeAlias = bool | int | float | str
 
-_UNDERSTOOD = {"true": True, "yes": True, 1: True, "false": False, "no": False, 0: False}
+#: The most values that an outcome may have.
+MAX_VALUES = 50
 
 
 class NotALabel(Exception):
@@ -68,8 +70,8 @@ class Labels(dict[Any, bool]):
         meaning = meaning_of(plain(answer))
         if self.positive is not None:
             label = bool(meaning in (self._positive, meaning_of(self.positive)))
-        elif meaning in _UNDERSTOOD:
-            label = _UNDERSTOOD[meaning]
+        elif meaning in TRUTHS:
+            label = TRUTHS[meaning]
         else:
             raise NotALabel(
                 f"{shown(answer)}, which is not true/false, yes/no or 1/0"

@@ -3,10 +3,8 @@
 from facetry.errors import OracleError
 from facetry.exact import shown
 from facetry.oracles.calling import BlackBox
-from facetry.oracles.labels import Answer, NotALabel
+from facetry.oracles.labels import MAX_VALUES, Answer, NotALabel
 from facetry.space import Codes
-
-MAX_VALUES = 50
 
 
 class SeveralValues(Exception):

@@ -6,11 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from facetry.exact import FLOAT_DIGITS
 from facetry.space import Boolean, Category, Codes, Number, Space, Variable
 from facetry.space.columns import Array, integer_array
-
-#: A decimal of this many digits comes back unchanged from a float.
-_FLOAT_DIGITS = 15
 
 
 class Amount(Decimal):
@@ -77,6 +75,6 @@ def _column(variable: Variable, codes: Array) -> Array:
     assert isinstance(variable, Number)
     if variable.whole:
         return integer_array(values)
-    if all(len(value.as_tuple().digits) <= _FLOAT_DIGITS for value in values):
+    if all(len(value.as_tuple().digits) <= FLOAT_DIGITS for value in values):
         return np.array(values, dtype=np.float64)
     return np.array([Amount(value) for value in values], dtype=object)

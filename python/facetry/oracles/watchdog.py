@@ -1,4 +1,4 @@
-"""Breaks into a call of the oracle that outlasts the run's time limit."""
+"""Breaks into a call that outlasts the run's time limit."""
 
 import signal
 import threading
@@ -18,7 +18,9 @@ class Overdue(BaseException):
 
 
 @contextmanager
-def watchdog(timeout: float | None, callers: Sequence[Callable[..., Any]]) -> Iterator[None]:
+def watchdog(
+    timeout: float | None, callers: Sequence[Callable[..., Any]], grace: float = _GRACE
+) -> Iterator[None]:
     """Raises `Overdue` if one of `callers` is running just after the time limit.
 
     Only the main thread of a POSIX process can be interrupted. Elsewhere the call runs to its end.
@@ -34,7 +36,7 @@ def watchdog(timeout: float | None, callers: Sequence[Callable[..., Any]]) -> It
             raise Overdue(f"the time limit of {timeout:g} s ran out")
 
     # By default SIGURG is ignored, so one that comes late does no harm.
-    seconds = min(timeout + _GRACE, threading.TIMEOUT_MAX)
+    seconds = min(timeout + grace, threading.TIMEOUT_MAX)
     timer = threading.Timer(seconds, signal.pthread_kill, (main.ident, signal.SIGURG))
     previous = signal.signal(signal.SIGURG, interrupt)
     try:

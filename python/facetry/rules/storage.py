@@ -10,16 +10,15 @@ from gmpy2 import mpz
 from facetry import exact
 from facetry.errors import FacetryError, InputError
 from facetry.exact import Exact, shown
-from facetry.files import replacing
+from facetry.files import path_of, replacing
 from facetry.rules.decision import Decision
 from facetry.rules.exports.python import Expression
-from facetry.rules.terms import Division, Formula, Shape, Term
+from facetry.rules.terms import MAX_DEPTH, Division, Formula, Shape, Term
 from facetry.space import Boolean, Category, Number, Space, Variable
 
 FORMAT = "facetry-rule"
 VERSION = 1
 MAX_BYTES = 2**26
-MAX_DEPTH = 100
 
 _Kind = TypeVar("_Kind")
 
@@ -92,8 +91,9 @@ def _domain_json(variable: Variable) -> dict[str, Any]:
 
 def read(path: str | os.PathLike[str]) -> Decision:
     """The rule of each label in a saved file. Raises `InputError` for anything else."""
+    path = path_of("path", path)
     try:
-        with open(os.fspath(path), "rb") as file:
+        with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise InputError(f"it is larger than the limit of {MAX_BYTES:,} bytes")

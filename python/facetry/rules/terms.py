@@ -6,6 +6,9 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from facetry.space import Number, Space
 
+#: Rules are trees that Python and SQL must be able to read back.
+MAX_DEPTH = 150
+
 
 class Division(NamedTuple):
     """`(sum(coefficient * term) + constant) // divisor` or `% divisor`, rounding down as Python does."""

@@ -13,6 +13,7 @@ from typing import Any
 
 from facetry.errors import InputError, MissingExtraError
 from facetry.exact import shown
+from facetry.oracles.calling import is_oracle
 
 _MODEL_SUFFIXES = (".joblib", ".pkl", ".pickle")
 _DOTTED = r"[^\W\d]\w*(?:\.[^\W\d]\w*)*"
@@ -39,7 +40,7 @@ def load_oracle(reference: str) -> Any:
         except AttributeError:
             wish = f"{place} defines no {name!r}" if name else f"name a function, as in {place}:NAME"
             raise InputError(f"{wish}; it defines {_offered(module)}") from None
-    if not _is_oracle(oracle):
+    if not is_oracle(oracle):
         raise InputError(f"{reference} is {shown(oracle)}, but must be a function or have a predict method")
     return oracle
 
@@ -54,10 +55,6 @@ def declared_space(reference: str) -> Any:
 def _split(reference: str) -> tuple[str, str]:
     place, _, name = (reference, "", "") if reference.lower().endswith(".py") else reference.rpartition(":")
     return place, name
-
-
-def _is_oracle(value: Any) -> bool:
-    return callable(value) or callable(getattr(value, "predict", None))
 
 
 def _offered(module: ModuleType) -> str:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -11,7 +12,8 @@ from facetry import exact
 from facetry._core import Cells
 from facetry.errors import InputError, OutsideSpaceError
 from facetry.space.space import Space
-from facetry.space.variables import Category, Number, Variable
+from facetry.space.spelling import name_key, tidy
+from facetry.space.variables import Boolean, Category, Number, Variable
 
 #: int64 where that holds the values, else Python objects.
 Array: TypeAlias = NDArray[Any]
@@ -41,7 +43,12 @@ def split_columns(space: Space, points: Any) -> tuple[int, list[Array]]:
     labels = list(getattr(points, "columns", points if isinstance(points, Mapping) else ()))
     named: dict[str, list[Any]] = {}
     for label in labels:  # as `fit` names them
-        named.setdefault(label if label in space else str(label).strip(), []).append(label)
+        named.setdefault(label if label in space else tidy(str(label)), []).append(label)
+    for name in space.keys() - named.keys():
+        if alike := [
+            label for label in labels if label not in space and name_key(str(label)) == name_key(name)
+        ]:
+            named[name] = alike
     if any(isinstance(label, str) for label in labels) or (labels and named.keys() >= set(space)):
         for name in space.names:
             if (found := len(named.get(name, ()))) != 1:
@@ -81,8 +88,8 @@ def encode_column(space: Space, index: int, values: Array, used: bool) -> Scaled
 
 
 def _encode(variable: Variable, values: Array, used: bool) -> Scaled:
-    if isinstance(variable, Category):
-        return Scaled(_categories(variable, values))
+    if isinstance(variable, Category) or (isinstance(variable, Boolean) and values.dtype.kind in "OUT"):
+        return Scaled(_listed(variable, values))
     number = variable if isinstance(variable, Number) else Number(variable.name)
     if number.dense and not used and values.dtype.kind in "iuf":
         _refuse(~np.isfinite(values))
@@ -111,17 +118,19 @@ def _refuse(faulty: NDArray[np.bool_]) -> None:
         raise BadCell(int(faulty.argmax()))
 
 
-def _categories(variable: Category, values: Array) -> Array:
+def _listed(variable: Boolean | Category, values: Array) -> Array:
+    """Each distinct value is read once."""
     listed = values.tolist()
-    try:
-        return np.fromiter(map(variable.codes.__getitem__, listed), np.int64, len(listed))
-    except (KeyError, TypeError):
-        for row, value in enumerate(listed):
-            try:
-                variable.encode(value)
-            except OutsideSpaceError:
-                raise BadCell(row) from None
-        raise
+    with suppress(OutsideSpaceError, TypeError):
+        codes = {value: variable.encode(value) for value in set(listed)}
+        return np.fromiter(map(codes.__getitem__, listed), np.int64, len(listed))
+    one_by_one = []
+    for row, value in enumerate(listed):
+        try:
+            one_by_one.append(variable.encode(value))
+        except OutsideSpaceError:
+            raise BadCell(row) from None
+    return np.array(one_by_one, dtype=np.int64)
 
 
 def _numbers(values: Array, places: int) -> Scaled:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, TypeAlias
@@ -11,6 +12,7 @@ import numpy as np
 from facetry import exact
 from facetry.errors import InputError, InputTypeError, OutsideSpaceError
 from facetry.exact import Exact, shown
+from facetry.space.spelling import TRUTHS, folded, tidy
 
 Label: TypeAlias = str | int | float | bool
 
@@ -93,10 +95,11 @@ class Boolean:
 
     def encode(self, value: object) -> int:
         """The code of a user's value."""
-        code = exact.number(value)
-        if code not in (0, 1):
+        number = exact.number(value)
+        truth = TRUTHS.get(folded(value) if number is None and isinstance(value, str) else number)
+        if truth is None:
             raise refusal(self, value)
-        return int(code)
+        return int(truth)
 
     def decode(self, code: int) -> bool:
         """The user's value of a code."""
@@ -124,11 +127,27 @@ class Category:
         return len(self.categories) - 1
 
     def encode(self, value: Any) -> int:
-        """The code of a user's value."""
-        try:
+        """The code of a user's value, which may differ in case, padding or type from just one category."""
+        with suppress(KeyError, TypeError):
             return self.codes[value]
-        except (KeyError, TypeError):
-            raise refusal(self, value) from None
+        number = exact.number(value)
+        if isinstance(value, str) or number is not None:
+            for key in tidy(str(value)), number, (folded(str(value)),):
+                if len(codes := self._spellings.get(key, [])) == 1:
+                    return codes[0]
+        raise refusal(self, value)
+
+    @cached_property
+    def _spellings(self) -> dict[object, list[int]]:
+        """The codes by text or exact number, and by folded text in a tuple."""
+        spellings: dict[object, list[int]] = {}
+        for category, code in self.codes.items():
+            for key in (
+                category if isinstance(category, str) else exact.number(category),
+                (folded(str(category)),),
+            ):
+                spellings.setdefault(key, []).append(code)
+        return spellings
 
     def decode(self, code: int) -> Label:
         """The user's value of a code."""

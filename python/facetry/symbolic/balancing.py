@@ -1,8 +1,8 @@
 """A long chain of `ite` nests deeper than a rule may. It is rebuilt as a carry is, by halves."""
 
+from facetry.rules.terms import MAX_DEPTH
 from facetry.symbolic.algebra import all_of, any_of
 from facetry.symbolic.nodes import FALSE, TRUE, And, Formula, Node, Not, Recursion, descendants, unwind
-from facetry.symbolic.shapes import MAX_DEPTH
 
 #: Stands for `first or (second and rest)`, whatever the rest is.
 _Link = tuple[Formula, Formula]

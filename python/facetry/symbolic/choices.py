@@ -26,17 +26,24 @@ _MAX_SPLITS = 2000
 _COUNTED = 3
 
 
-def choices_in(atom: Atom) -> list[Choice]:
+def choices_in(atom: Atom, counted: int = _COUNTED) -> list[Choice]:
     """The choices among the atom's terms and under them, outermost last; none if it counts Booleans."""
     terms = descendants(atom.parts, lambda node: isinstance(node, Term))
     found = [term for term in terms if isinstance(term, Choice)]
-    return [] if len(found) >= _COUNTED and all(term.flag for term in found) else found
+    return [] if len(found) >= counted and all(term.flag for term in found) else found
 
 
-def unfolded(formula: Formula, solver: Solver) -> Formula:
-    """The same formula without choices; or with some left, if it would grow too long."""
+def unfolded(formula: Formula, solver: Solver, *, keep_flags: bool = False) -> Formula:
+    """The same formula without choices; or with some left, if it would grow too long.
+
+    With `keep_flags`, a Boolean stays a 1 or 0 in any comparison that also has a number.
+    """
     done: dict[Node, Formula] = {}
     splits = 0
+
+    def splitting(atom: Atom) -> list[Choice]:
+        mixed = keep_flags and not all(variable.boolean for variable in atom.free)
+        return choices_in(atom, 1 if mixed else _COUNTED)
 
     def visit(node: Formula) -> Recursion[Formula]:
         nonlocal splits
@@ -47,7 +54,7 @@ def unfolded(formula: Formula, solver: Solver) -> Formula:
             for part in node.parts:
                 yield visit(part)  # type: ignore[arg-type]
             done[node] = rebuilt(node, done)
-        elif (found := choices_in(node)) and (splits := splits + 1) <= _MAX_SPLITS:
+        elif (found := splitting(node)) and (splits := splits + 1) <= _MAX_SPLITS:
             condition, outcomes = found[-1].condition, []
             for outcome in condition, replace(node, {condition: TRUE}), replace(node, {condition: FALSE}):
                 outcomes.append((yield visit(outcome)))

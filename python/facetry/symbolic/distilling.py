@@ -8,7 +8,7 @@ from facetry.symbolic.compiled import Compiled
 from facetry.symbolic.measures import cost, size
 from facetry.symbolic.nodes import FALSE, Atom, Formula, atom_of, evaluate
 from facetry.symbolic.problem import Problem
-from facetry.symbolic.shapes import writable
+from facetry.symbolic.shapes import writable_among
 from facetry.symbolic.solver import GaveUp
 
 _MAX_ATOMS = 48
@@ -26,7 +26,7 @@ def distil(problem: Problem) -> None:
 class _Distiller:
     def __init__(self, problem: Problem) -> None:
         self._problem, self._samples = problem, problem.samples
-        self._own = [atom for atom in problem.atoms if not problem.has_choices or writable(atom)]
+        self._own = writable_among(problem.atoms) if problem.has_choices else problem.atoms
         self._costs: dict[Atom, float] = {}
         self._bits = max([abs(atom.form.constant).bit_length() for atom in problem.atoms]) + 2
         self._trials: list[Codes] = []
@@ -102,6 +102,6 @@ class _Distiller:
         for atom in [atom for point in points for atom in self._problem.atoms_at(point)]:
             if len({evaluate([atom], point)[atom] for point in points}) > 1:
                 changed.append(atom)
-        for atom in sorted(filter(writable, changed), key=cost)[:_ATOMS_OF_A_CROSSING]:
+        for atom in sorted(writable_among(changed), key=cost)[:_ATOMS_OF_A_CROSSING]:
             bounds = [atom_of(nonnegative(atom.form - k)) for k in (0, 1)] if atom.equation else []
             self._costs |= {each: cost(each) for each in [atom, *bounds] if each is not None}

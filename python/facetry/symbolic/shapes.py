@@ -1,10 +1,12 @@
 """Writes a formula as the atoms and nested tuples of a `Rule`."""
 
+import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from facetry.rules import Division, Shape
 from facetry.rules.formulas import gate, negation
+from facetry.rules.terms import MAX_DEPTH
 from facetry.symbolic.algebra import factors_of, remainders_in
 from facetry.symbolic.nodes import (
     And,
@@ -20,23 +22,28 @@ from facetry.symbolic.nodes import (
     descendants,
 )
 
-#: Rules are trees that Python and SQL must be able to read back.
-MAX_DEPTH = 150
 MAX_LEAVES = 200_000
+
+F = TypeVar("F", bound=Formula)
 
 
 def writable(formula: Formula) -> bool:
     """Whether a rule can say this as it stands."""
-    depths: dict[Node, int] = {}
+    return not formula.quantified and bool(writable_among([formula]))
+
+
+def writable_among(formulas: Sequence[F]) -> list[F]:
+    """Those of the quantifier-free formulas that a rule can say. What they share is looked at once."""
+    depths: dict[Node, float] = {}
     leaves: dict[Node, int] = {}
-    for node in descendants([formula]):
-        if (isinstance(node, Choice) and node.flag is None) or node.quantified:
-            return False
-        if isinstance(node, Quotient) and any(isinstance(part, Product) for part in node.parts):
-            return False
+    for node in descendants(formulas):
         depths[node] = max([depths[part] for part in node.parts], default=0) + (not isinstance(node, Not))
-        leaves[node] = sum([leaves[part] for part in node.parts]) or 1
-    return depths[formula] <= MAX_DEPTH and leaves[formula] <= MAX_LEAVES
+        leaves[node] = min(sum([leaves[part] for part in node.parts]) or 1, MAX_LEAVES + 1)
+        if (isinstance(node, Choice) and node.flag is None) or (
+            isinstance(node, Quotient) and any(isinstance(part, Product) for part in node.parts)
+        ):
+            depths[node] = math.inf
+    return [each for each in formulas if depths[each] <= MAX_DEPTH and leaves[each] <= MAX_LEAVES]
 
 
 def shape_of(formula: Formula, variables: Sequence[Variable]) -> Shape:

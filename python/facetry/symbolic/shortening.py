@@ -12,7 +12,7 @@ from facetry.symbolic.distilling import distil
 from facetry.symbolic.guessing import guess
 from facetry.symbolic.measures import degree_of, leaves, size
 from facetry.symbolic.merging import merge
-from facetry.symbolic.nodes import Atom, Formula, Not, Variable, atom_of, atoms_of
+from facetry.symbolic.nodes import Atom, Choice, Formula, Not, Variable, atom_of, atoms_of, descendants
 from facetry.symbolic.probing import looks_straight, probe, walls
 from facetry.symbolic.problem import Problem
 from facetry.symbolic.pruning import prune, sift
@@ -64,7 +64,9 @@ class Shortener:
             parts[index] = self._polished(part, context, own if len(own) <= _MAX_HINTS else ()), context
         whole = all_of([part for part, _ in parts])
         self._adopt(~whole if denied else whole)
-        return found[-1]
+        # Splitting by a Boolean shows what the rest makes redundant, but can take three atoms for one.
+        weighs = any(isinstance(node, Choice) and node.flag for node in descendants([target]))
+        return self.consider([target]) if weighs and not _long(found[-1]) else found[-1]
 
     def _cut_down(self, original: Formula) -> list[Atom]:
         """The searches that suit any length. Gives the atoms that are worth a look afterwards."""
@@ -101,7 +103,7 @@ class Shortener:
         with self._attempt():
             for hint in hints:
                 problem = Problem(self.found[-1], self._context, self._solver, self._seed)
-                hint = joined(respelled(unfolded(hint, self._solver)))
+                hint = joined(respelled(unfolded(hint, self._solver, keep_flags=True)))
                 if leaves(hint) <= _LONG + 4 * problem.size.leaves:
                     hint = prune(hint, self._context, self._solver)
                 if problem.improves(hint) and problem.offer(hint) is None:

@@ -53,12 +53,15 @@ class Solver:
         self.translation = Translation()
         #: Whether an exhaustive search has had to stand in for Z3.
         self.searched = False
-        self._incremental = z3.SimpleSolver(self.translation.context)
-        self._incremental.set(rlimit=_FIRST_EFFORT, ctrl_c=False)
-        self._stack: list[Formula] = []
+        self._begin()
         self._refuted: set[tuple[Formula, ...]] = set()
         self._worker = ThreadPoolExecutor(1)
         self._allowance, self._left, self._counted = math.inf, math.inf, 0
+
+    def _begin(self) -> None:
+        self._incremental = z3.SimpleSolver(self.translation.context)
+        self._incremental.set(rlimit=_FIRST_EFFORT, ctrl_c=False)
+        self._stack: list[Formula] = []
 
     def close(self) -> None:
         """Ends the thread in which Z3 runs."""
@@ -200,11 +203,22 @@ class Solver:
         if kept < len(self._stack):
             self._incremental.pop(len(self._stack) - kept)
             del self._stack[kept:]
-        for formula in formulas[kept:]:
-            term = self.translation(formula)
-            self._incremental.push()
-            z3.Z3_solver_assert(self.translation.context.ref(), self._incremental.solver, term)
-            self._stack.append(formula)
+        terms = [self.translation(formula) for formula in formulas[kept:]]
+        context = self.translation.context
+
+        def tell() -> None:
+            for term in terms:
+                self._incremental.push()
+                z3.Z3_solver_assert(context.ref(), self._incremental.solver, term)
+
+        try:
+            # Z3 digests what it was told at the next push, which for a large formula can take minutes.
+            self.watched(tell, context.interrupt) if terms and len(self.translation) > _NODES else tell()
+        except BaseException:
+            self._begin()
+            self._incremental.check()  # an interrupted context refuses every push until its next check
+            raise
+        self._stack += formulas[kept:]
 
     def _check(self, solver: Any) -> Any:
         self.charge(_EFFORT_OF_ASKING)

@@ -55,6 +55,9 @@ class Translation:
                 self._terms[node] = self._build(node)
         return self._terms[root]
 
+    def __len__(self) -> int:
+        return len(self._terms)
+
     def expression(self, node: Node) -> Any:
         """The node as an object of Z3's Python interface."""
         return (z3.BoolRef if isinstance(node, Formula) else z3.ExprRef)(self(node), self.context)

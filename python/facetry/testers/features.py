@@ -11,7 +11,7 @@ from facetry import _core, exact
 from facetry.errors import InputError, InputTypeError
 from facetry.exact import shown
 from facetry.oracles import labels as answers
-from facetry.sources.tables import Categories, Column, read_table
+from facetry.sources.tables import Categories, Numbers, read_table
 from facetry.testers.arrays import Floats, Indices, Labels
 
 
@@ -28,7 +28,7 @@ class Features:
     def __getitem__(self, rows: Indices | slice) -> Self:
         return replace(self, columns=np.ascontiguousarray(self.columns[:, rows]))
 
-    def twins(self) -> Indices:
+    def point_numbers(self) -> Indices:
         """A number for each row, which equal rows share, counted in the order of first occurrence."""
         # Adding zero turns -0.0 into 0.0.
         return _core.cell_numbers(np.add(self.columns.T, 0.0, order="C").view(np.uint64))
@@ -39,7 +39,7 @@ def read_features(points: Any) -> Features:
     if isinstance(points, Features):
         return points
     if hasattr(points, "columns"):
-        return table_features(read_table(points).columns)
+        return table_features([column.values() for column in read_table(points).columns])
     try:
         array = np.asarray(points)
     except ValueError:
@@ -59,16 +59,15 @@ def read_features(points: Any) -> Features:
     return Features(columns, np.zeros(len(columns), dtype=bool))
 
 
-def table_features(table: Sequence[Column]) -> Features:
+def table_features(table: Sequence[Numbers | Categories]) -> Features:
     """The features of a table's columns."""
-    columns, unordered = np.empty((len(table), len(table[0].rows))), np.zeros(len(table), dtype=bool)
-    for axis, column in enumerate(table):
-        values = column.values()
-        if isinstance(values, Categories):
-            columns[axis], unordered[axis] = values.codes, len(values.names) > 2
-        else:
-            columns[axis] = _as_floats(values.units()) if _may_round(values.floats) else values.floats
-    return Features(columns, unordered)
+    columns = [values.codes if isinstance(values, Categories) else _ordered(values) for values in table]
+    unordered = [isinstance(values, Categories) and len(values.names) > 2 for values in table]
+    return Features(np.array(columns, dtype=np.float64), np.array(unordered))
+
+
+def _ordered(numbers: Numbers) -> Floats:
+    return _as_floats(numbers.units()) if _may_round(numbers.floats) else numbers.floats
 
 
 def _may_round(floats: NDArray[Any]) -> bool:

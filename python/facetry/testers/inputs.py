@@ -9,6 +9,7 @@ import numpy as np
 from facetry import arguments, exact
 from facetry.errors import InputError, InputTypeError
 from facetry.exact import shown
+from facetry.oracles.calling import is_oracle
 from facetry.space import Space
 from facetry.testers.boxes import Box
 from facetry.testers.features import read_features, read_labels
@@ -24,7 +25,7 @@ MOST_CALLS = 10**8
 def read_source(first: Any, second: Any, d: Any, space: Any, positive: Any, rng: Any) -> Source:
     """The source that the leading arguments of a test describe."""
     rng = read_generator(rng)
-    if _is_oracle(first):
+    if is_oracle(first):
         if space is None and isinstance(second, Mapping):
             space, second = second, None
         if second is not None or (d is None) == (space is None):
@@ -36,7 +37,7 @@ def read_source(first: Any, second: Any, d: Any, space: Any, positive: Any, rng:
             f" got {type(first).__name__}{' alone' * (second is None)}"
         )
     source: Pool | Sample
-    if _is_oracle(second):
+    if is_oracle(second):
         source = Pool(first, second, positive, rng)
     else:
         features = read_features(first)
@@ -79,7 +80,3 @@ def at_most(name: str, value: Any, most: int) -> int:
     if (number := arguments.whole(name, value, 1)) > most:
         raise InputError(f"{name} is {shown(number)}; the limit is {most:,}")
     return number
-
-
-def _is_oracle(thing: Any) -> bool:
-    return callable(thing) or callable(getattr(thing, "predict", None))

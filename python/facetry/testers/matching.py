@@ -46,7 +46,7 @@ def pieces(disagreements: float, errors: float, crossing: int) -> float:
 
 def least_pieces(features: Features, labels: Labels, errors: int, enough: float) -> float:
     """A certain lower bound on the leaves of a tree with at most this many errors on the rows."""
-    twins = features.twins()
+    twins = features.point_numbers()
     ones = np.bincount(twins, labels)
     if np.minimum(ones, np.bincount(twins) - ones).sum() > errors:
         return math.inf

@@ -30,7 +30,7 @@ class Pool:
             names = [f"x{axis}" for axis in range(len(self.features.columns))]
             self._values = np.asarray(points).reshape(len(self.features), -1)
         self._oracle = BlackBox(oracle, Space(dict.fromkeys(names, float)), positive)
-        self._twins = self.features.twins()
+        self._twins = self.features.point_numbers()
         self._known = np.full(len(self._twins), -1, dtype=np.int8)
 
     @cached_property

@@ -20,7 +20,7 @@ class Sample:
     def __init__(self, features: Features, labels: Labels, rng: np.random.Generator) -> None:
         order = rng.permutation(len(labels))
         self.features, self.labels, self.rng = features[order], labels[order], rng
-        self.twins = self.features.twins()
+        self.twins = self.features.point_numbers()
         self.counts = np.bincount(self.twins)
         #: The first row of each distinct point, in rising order.
         self.firsts = np.flatnonzero(np.diff(np.maximum.accumulate(self.twins), prepend=-1))

@@ -1,24 +1,15 @@
 """`facetry learn pricing.py:approve` and `facetry learn --run ./legacy`."""
 
-import sys
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, redirect_stdout
-from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from facetry.cli import options
-from facetry.cli.examples import read_points
 from facetry.cli.inputs.kind import Input
-from facetry.errors import InputError
-from facetry.learners import Result, learn
-from facetry.oracles.calling import Portable
-from facetry.sources.code import declared_space, load_oracle, names_code
-from facetry.sources.programs.program import CALL_TIMEOUT, Program, command_words
-from facetry.sources.workers import processes
-from facetry.space import Space
+
+if TYPE_CHECKING:
+    from facetry.learners.result import Result
 
 _MAX_JOBS = 256
 
@@ -47,45 +38,21 @@ _SHARED = [
 ]
 
 
-def _prepared(space: Any, given: dict[str, Any]) -> dict[str, Any]:
-    if space is None:
-        raise InputError("declare each variable, as in --var age=0..120")
-    space = Space.of(space)
-    points = [point for source in given.get("examples", ()) for point in read_points(source, space)]
-    return given | {"space": space, "examples": points}
+def _run_code(target: str, **given: Any) -> "Result":
+    from facetry.cli.black_boxes import learn_code
+
+    return learn_code(target, **given)
 
 
-def _run_code(target: str, *, space: Space | None = None, jobs: int = 1, **given: Any) -> Result:
-    load_oracle(target)
-    given = _prepared(declared_space(target) if space is None else space, given)
-    with ExitStack() as stack:
-        stack.enter_context(redirect_stdout(sys.stderr))
-        if jobs > 1:
-            given["executor"] = stack.enter_context(processes(jobs))
-        return learn(Portable(partial(load_oracle, target)), **given)
+def _run_program(target: str | None, **given: Any) -> "Result":
+    from facetry.cli.black_boxes import learn_program
 
-
-def _run_program(
-    target: str | None,
-    *,
-    run: str,
-    space: Space | None = None,
-    stream: bool = False,
-    call_timeout: float = CALL_TIMEOUT,
-    jobs: int = 1,
-    **given: Any,
-) -> Result:
-    if target is not None:
-        raise InputError(
-            f"{target} stands beside --run; quote a command with arguments: --run '{run} {target}'"
-        )
-    given = _prepared(space, given)
-    # The program closes first, which frees the threads that wait for it.
-    with ThreadPoolExecutor(jobs) as threads, Program(run, stream=stream, timeout=call_timeout) as program:
-        return learn(program, executor=threads if jobs > 1 else None, **given)
+    return learn_program(target, **given)
 
 
 def _names_code(target: str | None, _given: Mapping[str, Any]) -> bool:
+    from facetry.sources.code import names_code
+
     return target is not None and names_code(target)
 
 
@@ -98,6 +65,8 @@ def _code_files(target: str, given: Mapping[str, Any]) -> list[str]:
 
 
 def _program_files(_target: str | None, given: Mapping[str, Any]) -> list[str]:
+    from facetry.sources.programs.program import command_words
+
     return [*command_words(given["run"]), *given.get("examples", ())]
 
 
@@ -122,7 +91,7 @@ PROGRAM = Input(
             ["--call-timeout"],
             type=float,
             metavar="SECONDS",
-            help=f"The command's time limit for one point (default {CALL_TIMEOUT}).",
+            help="The command's time limit for one point (default 30).",
         ),
     ],
     accepts=_names_program,

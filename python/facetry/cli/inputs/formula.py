@@ -3,17 +3,16 @@
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from facetry.cli import options
 from facetry.cli.inputs.kind import Input
 from facetry.errors import InputError
-from facetry.files import replacing
-from facetry.learners import Result
-from facetry.sources.smt import simplify
-from facetry.sources.smt.syntax import MAX_CHARACTERS
+
+if TYPE_CHECKING:
+    from facetry.learners.result import Result
 
 
 def _accepts(target: str | None, _given: Mapping[str, Any]) -> bool:
@@ -28,7 +27,11 @@ def _run(
     proof: Path | None = None,
     proof_steps: Path | None = None,
     **given: Any,
-) -> Result:
+) -> "Result":
+    from facetry.files import replacing
+    from facetry.sources.smt import simplify
+    from facetry.sources.smt.syntax import MAX_CHARACTERS
+
     if target == "-" and sys.stdin is None:
         raise InputError("standard input is closed")
     source = sys.stdin.buffer.read(MAX_CHARACTERS + 1) if target == "-" else Path(target)

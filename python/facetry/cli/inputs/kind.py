@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from facetry.learners import Result
+if TYPE_CHECKING:
+    from facetry.learners.result import Result
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,6 @@ class Input:
     options: Sequence[click.Option]
     accepts: Callable[[str | None, Mapping[str, Any]], bool]
     #: Called as `run(target, **options)`.
-    run: Callable[..., Result]
+    run: Callable[..., "Result"]
     #: The files that a run may read, and that no output must replace.
     reads: Callable[[Any, Mapping[str, Any]], Sequence[str]] = lambda target, _given: [target]

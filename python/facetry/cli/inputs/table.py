@@ -1,23 +1,27 @@
 """`facetry learn loans.csv --label approved`."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from facetry.cli import options
 from facetry.cli.inputs.kind import Input
 from facetry.errors import InputError
-from facetry.learners import Result
-from facetry.sources.tables import is_table_file
-from facetry.sources.tables.fit import fit
+
+if TYPE_CHECKING:
+    from facetry.learners.result import Result
 
 
 def _accepts(target: str | None, given: Mapping[str, Any]) -> bool:
+    from facetry.sources.tables import is_table_file
+
     return target is not None and ("label" in given or is_table_file(target))
 
 
-def _run(target: str, *, label: str | None = None, **given: Any) -> Result:
+def _run(target: str, *, label: str | None = None, **given: Any) -> "Result":
+    from facetry.sources.tables.fit import fit
+
     if label is None:
         raise InputError(f"say which column of {target} to explain, with --label COLUMN")
     return fit(target, label, **given)
@@ -34,7 +38,7 @@ TABLE = Input(
         options.TOLERANCE,
         options.LABEL,
         click.Option(["--column", "columns"], multiple=True, metavar="NAME", help="Use only such columns."),
-        click.Option(["--ignore"], multiple=True, metavar="NAME", help="Leave this column out."),
+        options.IGNORE,
         options.SHEET,
         options.DECIMAL,
     ],

@@ -186,7 +186,9 @@ class Reader:
             values.append(leaf if isinstance(leaf, Linear | Formula) else (yield self._term(operand, scope)))
         if isinstance(meaning, _Definition):
             return (yield self._call(meaning, expression, operands, values))
-        return self._apply(meaning, expression, operands, values)
+        value = self._apply(meaning, expression, operands, values)
+        self._text.step(len(value.terms if isinstance(value, Linear) else value.parts))
+        return value
 
     def _leaf(self, token: Symbol | Literal, scope: Scope) -> Value | _Definition:
         if isinstance(token, Symbol):

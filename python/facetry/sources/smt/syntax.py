@@ -53,10 +53,11 @@ class Text:
         self.check: Callable[[], None] = lambda: None
         self._steps = 0
 
-    def step(self) -> None:
-        """Counts a small piece of reading."""
-        self._steps += 1
-        if not self._steps % _STEPS_PER_CHECK:
+    def step(self, count: int = 1) -> None:
+        """Counts small pieces of reading."""
+        self._steps += count
+        if self._steps >= _STEPS_PER_CHECK:
+            self._steps = 0
             self.check()
 
     def line(self, place: Expression) -> int:

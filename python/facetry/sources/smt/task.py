@@ -4,14 +4,13 @@ import os
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 import z3
 
 from facetry.errors import InputError, InputTypeError
 from facetry.exact import shown
+from facetry.files import decoded, path_of
 from facetry.rules import Rule
 from facetry.sources.smt.infix import from_python
 from facetry.sources.smt.reader import Reader
@@ -118,23 +117,17 @@ def _formula_text(source: Any) -> Text:
     if isinstance(source, str) and re.search(r"^\W*[(;]|\n|^\s*$", source) and not os.path.exists(source):
         return Text(source.removeprefix("\ufeff"), "the formula")
     try:
-        with Path(source).open("rb") as file:
-            return _decoded(file.read(MAX_CHARACTERS + 1), os.fspath(source))
-    except (OSError, ValueError) as error:
-        if isinstance(error, InputError):
-            raise
-        raise InputError(
-            f"cannot read {shown(os.fspath(source))}: {getattr(error, 'strerror', error)}"
-        ) from None
+        with path_of("the formula", source).open("rb") as file:
+            content = file.read(MAX_CHARACTERS + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {shown(os.fspath(source))}: {error.strerror or error}") from None
+    return _decoded(content, os.fspath(source))
 
 
 def _decoded(content: bytes, origin: str) -> Text:
     if len(content) > MAX_CHARACTERS:
         raise InputError(f"{origin} is longer than the limit of {MAX_CHARACTERS:,} bytes")
-    match = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252", "ascii"]).best()
-    if match is None:
-        raise InputError(f"{origin} is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
-    return Text(str(match), origin)
+    return Text(decoded(content, origin)[0], origin)
 
 
 def _condition_text(given: Any) -> Text:

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from facetry._core import Cells
 from facetry.errors import InputError
-from facetry.sources.tables.spelling import MISSING_AMONG_NUMBERS, folded, missing_words, tidy
+from facetry.sources.tables.missing import MISSING_AMONG_NUMBERS, missing_words
+from facetry.space.spelling import folded, tidy
 
 # A column such as 2, 4, "more" is categorical if it has this few values and each word is this common.
 MAX_MIXED_VALUES = 20
@@ -63,8 +64,8 @@ class Column:
     name: str
     cells: Cells
     rows: NDArray[np.intp]
+    #: None for a column of categories.
     notation: Notation | None
-    """None for a column of categories."""
 
     @cached_property
     def missing(self) -> NDArray[np.bool_]:

@@ -1,33 +1,53 @@
 """The rows of a delimited text file or a workbook."""
 
 import csv
+import math
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
+from time import monotonic
 from typing import TextIO
 
 from facetry.errors import InputError
+from facetry.files import decoded
 from facetry.sources.tables.layout import Grid, find_grid
 from facetry.sources.tables.table import check_size
 
 MAX_FILE_BYTES = 2**30
 SEPARATORS = [",", ";", "\t", "|"]
 _DIALECT_SAMPLE = 8_000
+#: A deadline is looked at after every so many rows.
+_BATCH_ROWS = 20_000
 
 
-def read_text(path: Path) -> tuple[Grid, str]:
+def read_text(path: Path, deadline: float) -> tuple[Grid, str]:
     """The table in a text file, and its separator."""
-    import charset_normalizer
-    import clevercsv
+    text, encoding = decoded(path.read_bytes(), "the file")
+    separator = _separator(text[:_DIALECT_SAMPLE].replace("\0", ""))
+    del text
+    with path.open(encoding=encoding, newline="") as file:
+        records = _records(file, separator)
+        grid = find_grid(
+            records if deadline == math.inf else chain.from_iterable(_batches(records, deadline))
+        )
+        return replace(grid, whole=not any(map(str.strip, file))), separator
 
-    match = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252", "ascii"]).best()
-    if match is None:
-        raise InputError("the file is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
-    sample = str(match)[:_DIALECT_SAMPLE].replace("\0", "")
+
+def _separator(sample: str) -> str:
+    if not any(mark in sample for mark in SEPARATORS[1:]):
+        return ","
+    import clevercsv  # takes longer to load than a small table does to fit
+
     dialect = clevercsv.Detector().detect(sample, delimiters=SEPARATORS) if sample.strip() else None
-    separator = (dialect and dialect.delimiter) or ","
-    with path.open(encoding="utf-8-sig" if match.encoding == "utf_8" else match.encoding, newline="") as file:
-        return find_grid(_records(file, separator)), separator
+    return (dialect and dialect.delimiter) or ","
+
+
+def _batches(records: Iterator[list[str]], deadline: float) -> Iterator[Iterator[list[str]]]:
+    for first in records:
+        yield chain([first], islice(records, _BATCH_ROWS))
+        if monotonic() > deadline:
+            return
 
 
 def _records(file: TextIO, separator: str) -> Iterator[list[str]]:

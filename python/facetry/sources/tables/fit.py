@@ -17,9 +17,12 @@ from facetry.rules import Rule
 from facetry.rules.decision import Seen
 from facetry.sources.tables import name_rows, read_table
 from facetry.sources.tables.outcomes import read_outcomes
+from facetry.sources.tables.selection import select
 from facetry.sources.tables.variables import read_variables
 
-#: The share of a time limit that goes to measuring. Its rules are where the last search starts.
+#: The share of a time limit after which no more rows are read. Making numbers of them takes as long again.
+READING_SHARE = 0.35
+#: The share of what is left that goes to measuring. Its rules are where the last search starts.
 VALIDATION_SHARE = 0.65
 
 
@@ -64,7 +67,7 @@ def fit(
         degree: The highest degree of the polynomials that are compared with constants.
         tolerance: Seek the shortest rule that gets at most this share of the rows wrong. By default
             the rule is as long as the rows bear out, and does not memorise noise.
-        timeout: The most seconds to search.
+        timeout: The most seconds to take. A file too long to read in a third of them is read in part.
         rng: A seed or a numpy generator. The same inputs give the same rule.
         sheet: The sheet of a workbook; by default, the largest.
         decimal: "." or ",", for a file whose numbers can be read either way.
@@ -72,10 +75,11 @@ def fit(
     degree, generator = arguments.whole("degree", degree, 1), arguments.generator(rng)
     tolerance, timeout = arguments.share("tolerance", tolerance), arguments.seconds("timeout", timeout)
     deadline = math.inf if timeout is None else monotonic() + timeout
-    read = read_table(table, sheet=sheet, decimal=decimal)
-    variables = read_variables(read, label, columns, ignore, degree)
-    outcomes, rows = read_outcomes(variables.label, positive), variables.label.rows
-
+    read_by = monotonic() + READING_SHARE * (deadline - monotonic())
+    read = read_table(table, sheet=sheet, decimal=decimal, deadline=read_by)
+    chosen = select(read, label, columns, ignore)
+    variables = read_variables(chosen, degree)
+    outcomes, rows = read_outcomes(chosen.label, positive), chosen.label.rows
     search = ListSearch(variables.points, outcomes.codes, len(outcomes.values) or 2, tolerance)
     measured_by = monotonic() + VALIDATION_SHARE * (deadline - monotonic())
     held_out = hold_out(search, generator, measured_by) if len(rows) > 1 else None
@@ -90,7 +94,9 @@ def fit(
         rules[code] = replace(rule, seen=Seen(tuple(variables.sample.values()), labels, len(rows), "rows"))
 
     reason = ""
-    if not all(each.finished for each in (found, *starts)):
+    if not read.whole:
+        reason = f"The time limit of {timeout:g} s left time to read only as far as row {read.rows[-1]:,}."
+    elif not all(each.finished for each in (found, *starts)):
         reason = f"The time limit of {timeout:g} s ran out."
     elif tolerance is not None and len(wrong) > allowed_errors(tolerance, len(rows)):
         reason = f"No rule was found within the tolerance of {tolerance:g}."
@@ -101,7 +107,7 @@ def fit(
         _generalisation(held_out, outcomes.codes),
         outcomes.choice,
         _contradicting(groups),
-        *variables.notes,
+        *chosen.notes,
     ]
     return FitResult(
         rule=rules[0 if outcomes.values else 1],

@@ -28,6 +28,7 @@ class Grid:
     columns: list[Cells]
     rows: NDArray[np.intp]
     notes: list[str]
+    whole: bool = True
 
 
 def find_grid(rows: Iterator[list[str]]) -> Grid:

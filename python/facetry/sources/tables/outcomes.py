@@ -9,14 +9,11 @@ from numpy.typing import NDArray
 from facetry import exact
 from facetry.errors import InputError
 from facetry.exact import shown
-from facetry.oracles.labels import meaning_of
+from facetry.oracles.labels import MAX_VALUES, meaning_of
 from facetry.sources.tables import Column
+from facetry.space.spelling import TRUTHS
 
-MAX_VALUES = 50
-
-_TRUTHS = dict.fromkeys(("true", "yes", "t", "y", 1), True) | dict.fromkeys(
-    ("false", "no", "f", "n", 0), False
-)
+_TRUTHS = TRUTHS | {"t": True, "y": True, "f": False, "n": False}
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,5 @@
 """A table's rows as points of a given space."""
 
-from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -9,10 +8,8 @@ from numpy.typing import NDArray
 from facetry import exact
 from facetry.errors import OutsideSpaceError
 from facetry.sources.tables.columns import Column, Notation
-from facetry.sources.tables.spelling import folded, tidy
-from facetry.space import Boolean, Category, Number, Variable
-
-_TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
+from facetry.space import Number, Variable
+from facetry.space.spelling import tidy
 
 
 def read_values(column: Column, variable: Variable) -> NDArray[Any]:
@@ -20,23 +17,9 @@ def read_values(column: Column, variable: Variable) -> NDArray[Any]:
     if isinstance(variable, Number):
         return _numbers(column)
     texts, codes = column.cells.distinct()
-    exactly, loosely = _spellings(variable)
     comma = column.notation is not None and column.notation.comma
-    values: list[Any] = []
-    for text in texts:
-        number = exact.number(text.replace(",", ".") if comma else text)
-        found = [exactly.get(text), exactly.get(tidy(text)), exactly.get(number), loosely.get(folded(text))]
-        values.append(next((value for value in found if value is not None), tidy(text) or None))
+    values = [(text.replace(",", ".") if comma else text) if tidy(text) else None for text in texts]
     return np.array(values, dtype=object)[codes]
-
-
-def _spellings(variable: Boolean | Category) -> tuple[dict[Any, Any], dict[str, Any]]:
-    """The values by their text or number, and by their folded text where no two share that."""
-    if isinstance(variable, Boolean):
-        return {0: False, 1: True}, _TRUTHS
-    exactly = {c if isinstance(c, str) else exact.number(c): c for c in variable.categories}
-    sharing = Counter(folded(str(c)) for c in variable.categories)
-    return exactly, {key: c for c in variable.categories if sharing[key := folded(str(c))] == 1}
 
 
 class _Unreadable:

@@ -1,5 +1,6 @@
 """Turns a path or a data frame into a table."""
 
+import math
 import os
 from collections import Counter
 from pathlib import Path
@@ -7,12 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from facetry.errors import InputError
+from facetry.files import path_of
 from facetry.sources.tables.columns import Column, readings
 from facetry.sources.tables.files import MAX_FILE_BYTES, read_text, read_workbook
 from facetry.sources.tables.frames import read_frame
 from facetry.sources.tables.layout import Grid
-from facetry.sources.tables.spelling import tidy
 from facetry.sources.tables.table import Table
+from facetry.space.spelling import tidy
 
 _TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat")
 _WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -23,22 +25,25 @@ def is_table_file(path: str | os.PathLike[str]) -> bool:
     return Path(path).suffix.lower() in _TEXT_SUFFIXES + _WORKBOOK_SUFFIXES
 
 
-def read_table(source: object, *, sheet: str | None = None, decimal: str | None = None) -> Table:
+def read_table(
+    source: object, *, sheet: str | None = None, decimal: str | None = None, deadline: float = math.inf
+) -> Table:
     """Reads a text file, a workbook or a data frame.
 
     `sheet` names a workbook's sheet. `decimal` is "." or ",", for columns that can be read either way.
+    A long text file is read only until `monotonic()` reaches the deadline.
     """
     if decimal not in (None, ".", ","):
         raise InputError(f"decimal must be '.' or ',', not {decimal!r}")
     if not isinstance(source, str | os.PathLike):
         return _interpret(read_frame(source), decimal, ",")
-    path = Path(source)
+    path = path_of("the table", source)
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"the file is larger than the limit of {MAX_FILE_BYTES:,} bytes")
         if path.suffix.lower() in _WORKBOOK_SUFFIXES:
             return _interpret(read_workbook(path, sheet), decimal, None)
-        grid, separator = read_text(path)
+        grid, separator = read_text(path, deadline)
         return _interpret(grid, decimal, separator)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from None
@@ -76,7 +81,7 @@ def _interpret(grid: Grid, decimal: str | None, separator: str | None) -> Table:
         if column.notation and column.notation.unit:
             notes.append(f"Column {column.name!r} is in {column.notation.unit}.")
         columns.append(column)
-    return Table(tuple(columns), tuple(notes))
+    return Table(tuple(columns), tuple(notes), grid.whole)
 
 
 def _first_ambiguous(point: Column, comma: Column) -> int | None:

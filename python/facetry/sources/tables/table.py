@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from facetry.errors import InputError
 from facetry.sources.tables.columns import Column
-from facetry.sources.tables.spelling import name_key
+from facetry.space.spelling import name_key
 
 MAX_COLUMNS = 16_384
 MAX_CELLS = 100_000_000
@@ -20,6 +20,8 @@ class Table:
 
     columns: tuple[Column, ...]
     notes: tuple[str, ...] = ()
+    #: False if time ran out before the file did.
+    whole: bool = True
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -1,0 +1,3 @@
+from . import composition
+
+__all__ = ["composition"]
