@@ -4,7 +4,7 @@ import itertools
 import math
 
 from facetry import Space
-from facetry.rules import Division, Indicator
+from facetry.rules import Division
 
 DOMAINS = [
     (-3, 4),
@@ -50,8 +50,7 @@ def random_term(rng, space, depth=2):
             (rng.choice([-3, -1, 1, 2]), random_term(rng, space, depth - 1)) for _ in range(rng.randint(1, 2))
         )
         return Division(rng.choice(["//", "%"]), form, rng.randint(-2, 2), rng.randint(2, 5))
-    categories = getattr(space.variables[index], "categories", None)
-    return Indicator(index, rng.randrange(len(categories))) if categories and rng.random() < 0.3 else index
+    return index
 
 
 def value(term, codes):
@@ -60,7 +59,7 @@ def value(term, codes):
             sum(c * value(t, codes) for c, t in term.form) + term.constant, term.divisor
         )
         return quotient if term.operator == "//" else remainder
-    return int(codes[term.variable] == term.code) if isinstance(term, Indicator) else codes[term]
+    return codes[term]
 
 
 def total(products, codes):

@@ -2,21 +2,37 @@
 
 import math
 import sys
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from facetry import exact
-from facetry.errors import InputError
-from facetry.exact import shown
+from facetry.errors import InputError, InputTypeError
+from facetry.exact import Exact, shown
+
+_Kind = TypeVar("_Kind")
 
 
-def whole(name: str, value: Any, least: int) -> int:
-    """The option as an integer of at least `least`."""
-    number = None if isinstance(value, str | bool) else exact.number(value)
-    if type(number) is not int or number < least:
+def number(value: Any) -> Exact | None:
+    """The option's exact value; None unless it is a number. Text and Booleans are not."""
+    return None if isinstance(value, str | bool) else exact.number(value)
+
+
+def whole(name: str, value: Any, least: int, most: float = math.inf) -> int:
+    """The option as an integer from `least` to `most`."""
+    count = number(value)
+    if type(count) is not int or count < least:
         raise InputError(f"{name} is {shown(value)}; expected an integer of at least {least}")
-    return number
+    if count > most:
+        raise InputError(f"{name} is {shown(count)}; the limit is {most:,}")
+    return count
+
+
+def instance(name: str, value: Any, kind: type[_Kind]) -> _Kind:
+    """The argument, which must be of this class."""
+    if not isinstance(value, kind):
+        raise InputTypeError(f"{name} is {shown(value)}; expected an instance of {kind.__name__}")
+    return value
 
 
 def limit(name: str, value: Any) -> int | None:
@@ -28,20 +44,20 @@ def seconds(name: str, value: Any) -> float | None:
     """The option as a time limit, or None for no limit."""
     if value is None or (isinstance(value, float) and value == math.inf):
         return None
-    number = None if isinstance(value, str | bool) else exact.number(value)
-    if number is None or number < 0:
+    time = number(value)
+    if time is None or time < 0:
         raise InputError(f"{name} is {shown(value)}; expected a number of seconds, 0 or more")
-    return float(number) if number < sys.float_info.max else None
+    return float(time) if time < sys.float_info.max else None
 
 
 def share(name: str, value: Any) -> float | None:
     """The option as a share of the points, or None."""
-    number = None if isinstance(value, str | bool) else exact.number(value)
-    if value is not None and (number is None or not 0 <= number < 1):
+    part = number(value)
+    if value is not None and (part is None or not 0 <= part < 1):
         raise InputError(
             f"{name} is {shown(value)}; expected a share of at least 0 and below 1, such as 0.01"
         )
-    return None if number is None else float(number)
+    return None if part is None else float(part)
 
 
 def generator(rng: Any) -> np.random.Generator:

@@ -21,3 +21,9 @@ def test_a_stream_that_cannot_be_used_is_bad_input(command, message):
     assert run.returncode == 2
     assert message in run.stderr
     assert "Traceback" not in run.stderr
+
+
+def test_a_table_may_come_through_a_pipe():
+    command = [sys.executable, "-m", "facetry", "learn", "/dev/stdin", "--label", "y"]
+    rows = "x;y\n" + "".join(f"{x};{x >= 30}\n" for x in range(60))
+    assert subprocess.run(command, input=rows, capture_output=True, text=True).stdout == "x >= 30\n"

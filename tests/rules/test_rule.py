@@ -4,7 +4,7 @@ from decimal import Decimal
 import facetry as ft
 import numpy as np
 import pytest
-from facetry.rules import Division, Indicator
+from facetry.rules import Division
 from random_rules import all_codes, meaning, random_shape, random_space
 
 SPACE = ft.Space(
@@ -59,7 +59,7 @@ def one(term, relation, bound):
             2,
         ),
         ([linear(1, region=1)], 0, "region != 'north'", 1),
-        ([one(Indicator(REGION, 2), ">=", 1)], 0, "region == 'east'", 1),
+        ([one(REGION, "==", 2)], 0, "region == 'east'", 1),
         ([linear(12, income=1)], 0, "row['net income'] >= 12", 1),
         ([one(Division("%", ((1, X), (1, Y)), 0, 2), "==", 1)], 0, "(x + y) % 2 == 1", 1),
         ([one(Division("%", ((1, Y),), 0, 1000), ">=", 500)], ("not", 0), "y % 1000 < 500", 1),

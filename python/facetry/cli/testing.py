@@ -48,7 +48,7 @@ def run_tests(target: str | None, form: str, given: dict[str, Any]) -> None:
         return _show([_plan(sizes[0], given)], form)
     results: list[Any] = []
     try:
-        with redirect_stdout(sys.stderr), watchdog(timeout, [_test], grace=0):
+        with redirect_stdout(sys.stderr), watchdog(timeout, [run_tests], grace=0):
             remark = _test(target, sizes, given, results)
     except (Overdue, Stop):
         stopped = {"verdict": "undecided"} if sizes else {}

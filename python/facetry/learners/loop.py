@@ -10,7 +10,7 @@ from facetry.learners.engine import NoShortRule
 from facetry.learners.examples import Claim, labelled
 from facetry.learners.panel import Panel
 from facetry.learners.patience import Patience
-from facetry.learners.result import Queries, Result
+from facetry.learners.result import Queries, Result, unfinished
 from facetry.oracles.budget import Budget, Stop
 from facetry.oracles.checks import CONFIDENCE, Acceptance, Check, Rules, Witnessed, require_two_labels
 from facetry.oracles.driver import Driver
@@ -126,8 +126,7 @@ class Loop:
     def _stopped(self, reason: str) -> Result:
         if self.approximator and self.approximator.best:
             return self._approximate(self.approximator.best, reason)
-        evidence = f"Stopped because {reason}. The rule is the best so far, and is not known to be right."
-        return self._result(self.panel.best(), "stopped", evidence)
+        return self._result(self.panel.best(), "stopped", unfinished(reason))
 
     def _result(
         self, rules: Rules, status: Literal["proved", "sampled", "stopped"], evidence: str, **figures: Any

@@ -41,6 +41,11 @@ class Storage:
     conflicts: int = 0
 
 
+def unfinished(reason: str) -> str:
+    """The evidence of a run that was stopped."""
+    return f"Stopped because {reason}. The rule is the best so far, and is not known to be right."
+
+
 @dataclass(frozen=True, repr=False)
 class Result:
     """A rule, how sure it is, and why."""

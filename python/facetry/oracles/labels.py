@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from facetry import exact
+from facetry.errors import InputTypeError
 from facetry.exact import shown
 from facetry.space.spelling import TRUTHS
 
@@ -37,6 +38,15 @@ def plain(answer: Any) -> Answer:
     return number if type(number) is int else float(number)
 
 
+def chosen_label(positive: Any) -> Any:
+    """The option `positive`."""
+    try:
+        label = None if positive is None else plain(positive)
+    except NotALabel:
+        raise InputTypeError(f"positive is {shown(positive)}; expected one label: text or a number") from None
+    return label if isinstance(positive, Enum | np.ndarray) else positive
+
+
 def meaning_of(answer: Any) -> Any:
     """One key for the spellings of a label: "1", 1 and 1.0, or "Yes" and "yes"."""
     number = exact.number(answer)
@@ -52,7 +62,7 @@ class Labels(dict[Any, bool]):
     """
 
     def __init__(self, positive: Any = None) -> None:
-        self.positive = positive = plain(positive) if isinstance(positive, Enum) else positive
+        self.positive = positive = chosen_label(positive)
         meaning = meaning_of(positive)
         # The command line gives "true" as text, for an oracle that returns True.
         self._positive = (

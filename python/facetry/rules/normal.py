@@ -54,8 +54,8 @@ def _renumbered(formula: Formula, place: dict[int, int]) -> Formula:
 def _term_order(term: Term) -> tuple[Any, ...]:
     if isinstance(term, Division):
         form = tuple((_term_order(inner), coefficient) for coefficient, inner in term.form)
-        return 2, form, term.constant, term.divisor, term.operator
-    return (0, term) if isinstance(term, int) else (1, *term)
+        return 1, form, term.constant, term.divisor, term.operator
+    return 0, term
 
 
 def _monomial_order(product: tuple[int, Monomial]) -> tuple[Any, ...]:
@@ -217,7 +217,7 @@ def _reduced(products: Products, pinned: Mapping[int, int]) -> tuple[Polynomial,
                 term = term._replace(form=tuple((c, inner) for c, (inner,) in form), constant=constant)
                 known = not form
             else:
-                known = (term if isinstance(term, int) else term.variable) in pinned
+                known = term in pinned
             if known:
                 product *= term_value(term, pinned)
             else:

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from facetry import exact
-from facetry.errors import InputError, InputTypeError, OutsideSpaceError
+from facetry import arguments, exact
+from facetry.errors import FacetryError, InputError, InputTypeError, OutsideSpaceError
 from facetry.rules import prediction, storage
 from facetry.rules.decision import Decision, Seen
 from facetry.rules.exports import html, python, smtlib, sql
@@ -78,14 +78,25 @@ class Rule:
         """The rule that an engine's shape describes over the codes of `space`.
 
         An index in a monomial stands for that variable or, given `terms`, for that entry of `terms`.
-        A monomial may also hold a `Division` or an `Indicator` itself.
+        A monomial may also hold a `Division` itself.
         """
         space = Space.of(space)
-        return cls(space, *normalise(space, shape, terms))
+        try:
+            return cls(space, *normalise(space, shape, terms))
+        except FacetryError:
+            raise
+        except (TypeError, ValueError, LookupError, AttributeError) as error:
+            raise InputError(
+                f"the shape is {exact.shown(shape)}; expected (atoms, formula) over variables 0 to"
+                f" {len(space) - 1}, such as ([([(1, (0,))], '>=', 5)], 0)"
+            ) from error
 
     def assuming(self, assumption: "Rule | None") -> "Rule":
         """The same rule, known only where `assumption` holds."""
-        if assumption is not None and (assumption.space != self.space or assumption.assumption is not None):
+        if assumption is not None and (
+            arguments.instance("the assumption", assumption, Rule).space != self.space
+            or assumption.assumption
+        ):
             raise InputError("an assumption must be a rule on the same space, with no assumption of its own")
         return replace(self, assumption=assumption)
 
@@ -211,9 +222,10 @@ def plot_rules(
 ) -> "Axes":
     """As `Rule.plot`, with a colour for each label."""
     require_matplotlib()
-    from matplotlib import pyplot
+    from matplotlib import axes, pyplot
 
     from facetry.rules.plots.drawing import draw
 
     seen = [rule.seen for rule in rules.values()]
-    return draw(decision_of(rules), seen, (x, y), at or {}, limits or {}, ax or pyplot.figure)
+    canvas = pyplot.figure if ax is None else arguments.instance("ax", ax, axes.Axes)
+    return draw(decision_of(rules), seen, (x, y), at or {}, limits or {}, canvas)

@@ -56,7 +56,6 @@ def _shape_json(space: Space, shape: Shape) -> dict[str, Any]:
     def term(given: Term) -> Any:
         if isinstance(given, int):
             return space.names[given]
-        assert isinstance(given, Division)
         return {
             "operator": given.operator,
             "sum": [[exact.text(c), term(inner)] for c, inner in given.form],

@@ -19,15 +19,8 @@ class Division(NamedTuple):
     divisor: int  # positive
 
 
-class Indicator(NamedTuple):
-    """1 where a categorical variable has this code, else 0. For engines only: rules split on the category."""
-
-    variable: int
-    code: int
-
-
 #: An integer is the index of a variable.
-Term: TypeAlias = int | Division | Indicator
+Term: TypeAlias = int | Division
 Monomial: TypeAlias = tuple[Term, ...]
 Polynomial: TypeAlias = tuple[tuple[int, Monomial], ...]
 #: `True`, `False`, an atom's index, `("not", formula)` or `("and" | "or" | "xor", *formulas)`.
@@ -50,8 +43,6 @@ def term_value(term: Term, codes: Sequence[Any] | Mapping[int, int]) -> Any:
     """The term at a point."""
     if isinstance(term, int):
         return codes[term]
-    if isinstance(term, Indicator):
-        return int(codes[term.variable] == term.code)
     dividend = sum(coefficient * term_value(inner, codes) for coefficient, inner in term.form) + term.constant
     return dividend // term.divisor if term.operator == "//" else dividend % term.divisor
 
@@ -84,8 +75,6 @@ def variables_in(polynomial: Polynomial) -> Iterator[int]:
         for term in monomial:
             if isinstance(term, int):
                 yield term
-            elif isinstance(term, Indicator):
-                yield term.variable
             else:
                 yield from variables_in(dividend(term))
 
@@ -114,8 +103,6 @@ def span(space: Space, polynomial: Polynomial) -> Span:
 def _term_span(space: Space, term: Term) -> Span:
     if isinstance(term, int):
         return space.variables[term].low, space.variables[term].high
-    if isinstance(term, Indicator):
-        return 0, 1
     if term.operator == "%":
         return 0, term.divisor - 1
     low, high = span(space, dividend(term))

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from facetry import exact
-from facetry.errors import InputError, InputTypeError, OutsideSpaceError
+from facetry import arguments
+from facetry.errors import InputTypeError, OutsideSpaceError
 from facetry.exact import shown
 from facetry.space.variables import Number, Variable, declare
 
@@ -41,11 +41,7 @@ class Space(Mapping[str, Variable]):
     @classmethod
     def grid(cls, d: int, n: int) -> "Space":
         """{0..n}^d, with variables named x0, x1 and so on."""
-        count = exact.number(d)
-        if type(count) is not int or count < 1:
-            raise InputError(f"d is {shown(d)}; expected a positive integer")
-        if count > _MAX_GRID_VARIABLES:
-            raise InputError(f"d is {shown(d)}; the limit is {_MAX_GRID_VARIABLES:,}")
+        count = arguments.whole("d", d, 1, _MAX_GRID_VARIABLES)
         return cls({f"x{index}": (0, n) for index in range(count)})
 
     @property

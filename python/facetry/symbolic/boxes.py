@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeAlias
 
 from facetry import _core
+from facetry.rules.terms import Span
 from facetry.symbolic.algebra import conjuncts, disjuncts, rebuilt, substituted
 from facetry.symbolic.nodes import (
     Atom,
@@ -20,14 +20,11 @@ from facetry.symbolic.nodes import (
     descendants,
 )
 
-#: Inclusive ends, None where there is none.
-Side: TypeAlias = tuple[int | None, int | None]
-
 #: Each end of each variable takes a linear program for each disjunct.
 _MAX_VARIABLES, _MAX_ROWS, _MAX_DISJUNCTS = 12, 64, 64
 
 
-def box(variables: Sequence[Variable], *formulas: Formula) -> list[Side]:
+def box(variables: Sequence[Variable], *formulas: Formula) -> list[Span]:
     """The bounds that the formulas assert outright."""
     lows: dict[Node, list[int]] = {variable: [0] * variable.boolean for variable in variables}
     highs: dict[Node, list[int]] = {variable: [1] * variable.boolean for variable in variables}
@@ -63,8 +60,8 @@ def finite_box(
 
 
 def _relaxed(
-    variables: Sequence[Variable], formula: Formula, sides: list[Side], check: Callable[[], None]
-) -> list[Side]:
+    variables: Sequence[Variable], formula: Formula, sides: list[Span], check: Callable[[], None]
+) -> list[Span]:
     """Narrows the sides to what the formula's comparisons and disjunctions allow of the rationals."""
     asserted, left = _rows(formula)[:_MAX_ROWS], _MAX_DISJUNCTS
     for options in [[formula], *[disjuncts(part) for part in conjuncts(formula) if atom_of(part) is None]]:
@@ -79,7 +76,7 @@ def _relaxed(
     return sides
 
 
-def hull(boxes: Iterable[Sequence[Side]]) -> list[Side]:
+def hull(boxes: Iterable[Sequence[Span]]) -> list[Span]:
     """The least box that holds these."""
     return [
         (_outermost(min, [low for low, _ in sides]), _outermost(max, [high for _, high in sides]))
@@ -87,7 +84,7 @@ def hull(boxes: Iterable[Sequence[Side]]) -> list[Side]:
     ]
 
 
-def rows_of(variables: Sequence[Variable], sides: Iterable[Side]) -> list[Linear]:
+def rows_of(variables: Sequence[Variable], sides: Iterable[Span]) -> list[Linear]:
     """Forms that are all nonnegative just in the box."""
     rows: list[Linear] = []
     for form, (low, high) in zip(map(Linear.of, variables), sides, strict=True):
@@ -113,7 +110,7 @@ def _rows(formula: Formula) -> list[Linear]:
 
 def _extent(
     variables: Sequence[Variable], rows: list[Linear], check: Callable[[], None]
-) -> list[Side] | None:
+) -> list[Span] | None:
     """The box around the rational points of the rows, or None if there are none. Each term is an unknown."""
     rows = list(dict.fromkeys(rows))
     nodes = descendants([*variables, *[part for row in rows for part in row.parts]])
@@ -126,7 +123,7 @@ def _extent(
         [[row.coefficient(term) for term in terms] for row in rows],
         [-row.constant for row in rows],
     )
-    sides: list[Side] = []
+    sides: list[Span] = []
     for place in map(terms.index, variables):
         ends = []
         for sign in 1, -1:

@@ -90,7 +90,6 @@ def _formula(shape: Shape, variables: list[Variable]) -> Formula:
         if isinstance(term, Division):
             dividend = Linear.combine([(form_of(inner), c) for c, inner in term.form], term.constant)
             return (remainder if term.operator == "%" else quotient)(dividend, term.divisor)
-        assert isinstance(term, int)
         variable = variables[term]
         return choice(flag(variable), number(1), number(0)) if variable.boolean else Linear.of(variable)
 

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from facetry import arguments, exact
+from facetry import arguments
 from facetry.errors import InputError, InputTypeError
 from facetry.exact import shown
 from facetry.oracles.calling import is_oracle
@@ -57,26 +57,19 @@ def read_generator(rng: Any) -> np.random.Generator:
 
 def read_dimension(d: Any) -> int:
     """The option `d`."""
-    return at_most("d", d, MOST_DIMENSIONS)
+    return arguments.whole("d", d, 1, MOST_DIMENSIONS)
 
 
 def read_calls(calls: Any, name: str = "max_calls") -> int:
     """A limit on the labels."""
-    return at_most(name, calls, MOST_CALLS)
+    return arguments.whole(name, calls, 1, MOST_CALLS)
 
 
 def read_share(name: str, value: Any, *, zero: bool = False, below: float = 0.5) -> float:
     """An option such as `level` or `tolerance`, which lies between 0 and `below`."""
-    number = None if isinstance(value, str | bool) else exact.number(value)
+    number = arguments.number(value)
     if number is None or not (0 < number < below or (zero and number == 0)):
         raise InputError(
             f"{name} is {shown(value)}; expected a number {'from' if zero else 'above'} 0 and below {below}"
         )
     return float(number)
-
-
-def at_most(name: str, value: Any, most: int) -> int:
-    """An option that counts from 1 to `most`."""
-    if (number := arguments.whole(name, value, 1)) > most:
-        raise InputError(f"{name} is {shown(number)}; the limit is {most:,}")
-    return number

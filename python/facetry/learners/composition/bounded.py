@@ -79,11 +79,8 @@ def rule_of(learner: SpaceBoundedLearner, memory: Memory) -> Rule | None:
     shape = learner.hypothesis(memory)
     try:
         return None if shape is None else Rule.from_shape(learner.space, shape)
-    except (TypeError, ValueError, LookupError) as error:
-        raise InputError(
-            f"{type(learner).__name__}.hypothesis returned {shown(shape)}; expected (atoms, formula) over"
-            f" variables 0 to {len(learner.space) - 1}, such as ([([(1, (0,))], '>=', 5)], 0)"
-        ) from error
+    except InputError as error:
+        raise InputError(f"{type(learner).__name__}.hypothesis returned a bad shape: {error}") from error
 
 
 def updated(learner: SpaceBoundedLearner, memory: Memory, example: Example) -> Memory | None:

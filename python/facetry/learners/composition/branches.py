@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from facetry.errors import InputError, InputTypeError
-from facetry.exact import shown
+from facetry import arguments
+from facetry.errors import InputError
 from facetry.learners.composition.bounded import Example, Memory, SpaceBoundedLearner
 from facetry.learners.composition.finite import FiniteClass, as_ranges
 from facetry.rules import Shape
@@ -20,8 +20,7 @@ class Branches(SpaceBoundedLearner):
     """
 
     def __init__(self, concepts: FiniteClass) -> None:
-        if not isinstance(concepts, FiniteClass):
-            raise InputTypeError(f"expected a FiniteClass, not {shown(concepts)}")
+        arguments.instance("concepts", concepts, FiniteClass)
         super().__init__(concepts.space, capacity=2)
         self._base = concepts.matrix[0]
         flips = (concepts.matrix ^ self._base).T

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from facetry import arguments
 from facetry.errors import InputError
 from facetry.rules import Rule, Shape
 from facetry.rules.formulas import gate
@@ -29,7 +30,7 @@ class FiniteClass:
             raise InputError("expected one or more concepts, each a row of 0 and 1 (or False and True)")
         self.matrix: NDArray[np.bool_] = matrix.astype(bool)
         self.matrix.flags.writeable = False
-        self.space = Space({name: (0, matrix.shape[1] - 1)})
+        self.space = Space({arguments.instance("name", name, str): (0, matrix.shape[1] - 1)})
 
     def __len__(self) -> int:
         return len(self.matrix)

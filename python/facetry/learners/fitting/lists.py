@@ -63,6 +63,8 @@ class ListSearch:
     count: int
     tolerance: float | None
     check: Callable[[], object] | None = None
+    #: Scales the work of each search.
+    effort: float = 1
 
     def fit(
         self, training: NDArray[np.bool_], seed: int, deadline: float, starts: Sequence[DecisionList] = ()
@@ -81,6 +83,7 @@ class ListSearch:
                 open_rows,
                 seed,
                 allowed=None if allowed is None else max(allowed, 0) // left,
+                effort=self.effort,
                 seconds=(deadline - monotonic()) / left,
                 starts=[start.fits[label] for start in starts if label in start.fits],
                 check=self.check,

@@ -17,6 +17,8 @@ from facetry.oracles.budget import Stop
 FOLDS = 5
 #: From this many rows on, one fold measures well enough.
 MANY_ROWS = 5000
+#: The folds together get about the work of the last search, which starts from all their rules.
+FOLD_EFFORT = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +51,7 @@ def hold_out(search: ListSearch, generator: np.random.Generator, deadline: float
 
     def run(fold: int) -> DecisionList:
         share = (fold // workers + 1) / math.ceil(len(tested) / workers)
-        return replace(search, check=check).fit(
+        return replace(search, check=check, effort=FOLD_EFFORT if len(tested) > 1 else 1).fit(
             ~tested[fold], seeds[fold], start + share * (deadline - start)
         )
 

@@ -10,7 +10,7 @@ from facetry import exact
 from facetry.exact import Exact
 from facetry.rules.decision import Decision, plain_label
 from facetry.rules.exports.writer import Writer, distinct_names
-from facetry.rules.terms import Division, Monomial, Polynomial, Term, dividend
+from facetry.rules.terms import Monomial, Polynomial, Term, dividend
 from facetry.space import Boolean, Category, Number, Space, Variable
 
 #: Python refuses decimal literals of more than 4300 digits.
@@ -82,7 +82,6 @@ class Expression(Writer):
     def _term(self, term: Term, bare: bool) -> str:
         if isinstance(term, int):
             return self.names[term]
-        assert isinstance(term, Division)
         text = f"{self.dividend(dividend(term))} {term.operator} {self.number(term.divisor)}"
         return text if bare else f"({text})"
 

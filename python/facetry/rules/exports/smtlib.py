@@ -106,7 +106,6 @@ class Term(Writer):
             )
             text = f"({'div' if term.operator == '//' else 'mod'} {whole} {exact.text(term.divisor)})"
         else:
-            assert isinstance(term, int)
             text, kind = self.names[term], sort(self.space.variables[term])
             if kind == "Real":
                 return text

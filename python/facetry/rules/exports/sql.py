@@ -166,7 +166,6 @@ def _term(variables: Sequence[Variable], term: Term) -> _Products:
             return [(exact.ratio(1, common), left)]
         # A quotient is the dividend less the remainder, over the divisor.
         return [(exact.ratio(c, modulus), factors) for c, factors in [*products, (-1, left)]]
-    assert isinstance(term, int)
     variable = variables[term]
     if isinstance(variable, Number):
         return [(exact.ratio(1, 10**variable.places), [_units(variable)])]

@@ -52,7 +52,6 @@ def _code(space: Space, term: Term) -> list[tuple[Exact, Monomial]]:
         form = tuple((int(c * common), inner) for c, (inner,) in products)
         scaled = Division(term.operator, form, int(constant * common), term.divisor * common)
         return [(exact.ratio(1, common) if term.operator == "%" else 1, (scaled,))]
-    assert isinstance(term, int)
     variable = space.variables[term]
     if not isinstance(variable, Number):
         return [(1, (term,))]

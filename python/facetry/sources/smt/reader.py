@@ -9,11 +9,12 @@ from typing import Any
 from gmpy2 import mpz
 
 from facetry.errors import InputError
+from facetry.rules.terms import Span
 from facetry.sources.smt.operators import OPERATORS, Operator, Unsupported, Value, by_cases, indexed
 from facetry.sources.smt.script import Query, select_query
 from facetry.sources.smt.syntax import Expression, Group, Literal, Symbol, Text
 from facetry.symbolic import algebra
-from facetry.symbolic.boxes import Side, box
+from facetry.symbolic.boxes import box
 from facetry.symbolic.nodes import FALSE, TRUE, Formula, Linear, Recursion, Variable, unwind
 
 #: Definitions that call each other can double a formula's size with each line.
@@ -61,7 +62,7 @@ class Reader:
     """The variables that a query declares, in order, and the conjunction of its assertions."""
 
     def __init__(
-        self, query: Query, known: Sequence[Variable] = (), sides: Mapping[str, Side] | None = None
+        self, query: Query, known: Sequence[Variable] = (), sides: Mapping[str, Span] | None = None
     ) -> None:
         self._known, self._sides = iter(known), sides or {}
         self._assertions: list[Formula] = []

@@ -3,7 +3,7 @@
 import z3
 
 from facetry.errors import InputError
-from facetry.learners.result import Queries
+from facetry.learners.result import Queries, unfinished
 from facetry.oracles.budget import Budget, Stop
 from facetry.rules import Rule
 from facetry.sources.smt.borrowed import eliminations
@@ -101,8 +101,7 @@ class _Run:
         best = self._found[-1]
         guess = best if writable(best) else all_of(filter(writable, conjuncts(best)))
         rule = self._rule(guess if writable(guess) else TRUE).assuming(self._assumption)
-        evidence = f"Stopped because {reason}. The rule is the best so far, and is not known to be right."
-        return Simplification(rule, "stopped", evidence, self._queries(), proof=self._proof(rule))
+        return Simplification(rule, "stopped", unfinished(reason), self._queries(), proof=self._proof(rule))
 
     def _assumed(self) -> Formula:
         """The assumption without quantifiers, which the rule keeps."""

@@ -17,6 +17,8 @@ from facetry.space.spelling import folded, tidy
 # A column such as 2, 4, "more" is categorical if it has this few values and each word is this common.
 MAX_MIXED_VALUES = 20
 MIN_WORD_SHARE = 0.02
+#: So many rows mostly rule out one decimal mark, which spares reading a long column twice.
+_GLANCE_ROWS = 100
 
 _CURRENCY = "[$£¥¢\u20a0-\u20bf]"
 _UNIT = re.compile(
@@ -133,6 +135,8 @@ def readings(name: str, cells: Cells, rows: NDArray[np.intp]) -> list[Column]:
     """The column as categories, or under each decimal mark that reads the most cells, the point first."""
     unit = _unit(cells)
     point, comma = (Column(name, cells, rows, Notation(mark, unit)) for mark in (False, True))
+    if point.only_numbers and not comma.select(np.arange(len(cells)) < _GLANCE_ROWS).only_numbers:
+        return [point]
     lead = int(np.isnan(comma.floats).sum()) - int(np.isnan(point.floats).sum())
     best = [point, comma] if lead == 0 else [point if lead > 0 else comma]
     return best if _are_numbers(cells, best[0].floats) else [Column(name, cells, rows, None)]

@@ -1,9 +1,11 @@
 """The rows of a delimited text file or a workbook."""
 
 import csv
+import io
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from time import monotonic
@@ -17,16 +19,26 @@ from facetry.sources.tables.table import check_size
 MAX_FILE_BYTES = 2**30
 SEPARATORS = [",", ";", "\t", "|"]
 _DIALECT_SAMPLE = 8_000
+_BLOCK = 2**24
 #: A deadline is looked at after every so many rows.
 _BATCH_ROWS = 20_000
 
 
+def check_bytes(size: int) -> None:
+    """Refuses a file past the limit."""
+    if size > MAX_FILE_BYTES:
+        raise InputError(f"the file is larger than the limit of {MAX_FILE_BYTES:,} bytes")
+
+
 def read_text(path: Path, deadline: float) -> tuple[Grid, str]:
     """The table in a text file, and its separator."""
-    text, encoding = decoded(path.read_bytes(), "the file")
+    with path.open("rb") as stream:  # it may be a pipe, with no size and no second reading
+        content = b"".join(islice(iter(partial(stream.read, _BLOCK), b""), MAX_FILE_BYTES // _BLOCK + 1))
+    check_bytes(len(content))
+    text, encoding = decoded(content, "the file")
     separator = _separator(text[:_DIALECT_SAMPLE].replace("\0", ""))
     del text
-    with path.open(encoding=encoding, newline="") as file:
+    with io.TextIOWrapper(io.BytesIO(content), encoding, newline="") as file:
         records = _records(file, separator)
         grid = find_grid(
             records if deadline == math.inf else chain.from_iterable(_batches(records, deadline))

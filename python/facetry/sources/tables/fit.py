@@ -20,8 +20,8 @@ from facetry.sources.tables.outcomes import read_outcomes
 from facetry.sources.tables.selection import select
 from facetry.sources.tables.variables import read_variables
 
-#: The share of a time limit after which no more rows are read. Making numbers of them takes as long again.
-READING_SHARE = 0.35
+#: The share of a time limit after which no more rows are read. Using them takes a few times as long.
+READING_SHARE = 0.2
 #: The share of what is left that goes to measuring. Its rules are where the last search starts.
 VALIDATION_SHARE = 0.65
 
@@ -67,7 +67,7 @@ def fit(
         degree: The highest degree of the polynomials that are compared with constants.
         tolerance: Seek the shortest rule that gets at most this share of the rows wrong. By default
             the rule is as long as the rows bear out, and does not memorise noise.
-        timeout: The most seconds to take. A file too long to read in a third of them is read in part.
+        timeout: The most seconds to take. A file too long to read in a fifth of them is read in part.
         rng: A seed or a numpy generator. The same inputs give the same rule.
         sheet: The sheet of a workbook; by default, the largest.
         decimal: "." or ",", for a file whose numbers can be read either way.
@@ -133,9 +133,10 @@ def _contradictions(
     return tuple(map(tuple, groups.values()))
 
 
-def _percent(share: float) -> str:
-    """With enough digits that only the whole reads as 100%."""
-    digits = 1 if share == 1 else max(1, math.ceil(-math.log10(1 - share)) - 1)
+def _percent(share: float, like: float | None = None) -> str:
+    """With enough digits that only the whole reads as 100%, or with as many as another share gets."""
+    like = share if like is None else like
+    digits = 1 if like == 1 else max(1, math.ceil(-math.log10(1 - like)) - 1)
     return f"{share:.{digits}%}"
 
 
@@ -153,7 +154,8 @@ def _generalisation(held_out: HeldOut | None, labels: NDArray[np.intp]) -> str:
     if len(held_out.lists) == 1:
         method = f"one row in {FOLDS}, which the search saw only afterwards"
     commonest = _percent(np.bincount(labels).max() / len(labels))
-    low, high = map(_percent, held_out.interval())
+    interval = held_out.interval()
+    low, high = (_percent(end, like=interval[0]) for end in interval)
     return (
         f"The held-out accuracy is {_percent(held_out.right / held_out.rows)} (95% interval {low} to {high}; "
         f"{method}); always giving the commonest label scores {commonest}."

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from facetry import exact
 from facetry.errors import InputError
 from facetry.exact import shown
-from facetry.oracles.labels import MAX_VALUES, meaning_of
+from facetry.oracles.labels import MAX_VALUES, chosen_label, meaning_of
 from facetry.sources.tables import Column
 from facetry.space.spelling import TRUTHS
 
@@ -37,7 +37,7 @@ def read_outcomes(column: Column, positive: Any) -> Outcomes:
             None if len(str(v)) == 1 and isinstance(v, str) else t
             for v, t in zip(values, truths, strict=True)
         ]
-    if positive is not None:
+    if (positive := chosen_label(positive)) is not None:
         chosen = [value == positive for value in values]
         if not any(chosen):
             chosen = [meaning_of(value) == meaning_of(positive) for value in values]

@@ -10,7 +10,7 @@ import numpy as np
 from facetry.errors import InputError
 from facetry.files import path_of
 from facetry.sources.tables.columns import Column, readings
-from facetry.sources.tables.files import MAX_FILE_BYTES, read_text, read_workbook
+from facetry.sources.tables.files import check_bytes, read_text, read_workbook
 from facetry.sources.tables.frames import read_frame
 from facetry.sources.tables.layout import Grid
 from facetry.sources.tables.table import Table
@@ -39,8 +39,7 @@ def read_table(
         return _interpret(read_frame(source), decimal, ",")
     path = path_of("the table", source)
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise InputError(f"the file is larger than the limit of {MAX_FILE_BYTES:,} bytes")
+        check_bytes(path.stat().st_size)
         if path.suffix.lower() in _WORKBOOK_SUFFIXES:
             return _interpret(read_workbook(path, sheet), decimal, None)
         grid, separator = read_text(path, deadline)

@@ -63,8 +63,8 @@ def dichotomy(
     `tester` accepts `first` and rejects `second`. The hybrids of any two functions predict one of them.
     Which one is found by simulation, within `budget` evaluations of the classes; no target is asked.
     """
-    gamma, rng = read_share("gamma", gamma, below=1), read_generator(rng)
-    ones, twos, gap = _boxes(first, tester.d, rng), _boxes(second, tester.d, rng), hybrid_gap(tester)
+    gamma, rng, gap = read_share("gamma", gamma, below=1), read_generator(rng), hybrid_gap(tester)
+    ones, twos = _boxes(first, tester.d, rng), _boxes(second, tester.d, rng)
     # The two advantages add up to the gap. Their difference, in [-1, 1], is estimated within a quarter of it.
     trials = draws(gap / 8, STEP_FAILURE / (2 * len(ones) * len(twos)))
     affordable("Theorem 12", (len(ones) + len(twos)) * trials * tester.examples, "evaluations", None, budget)

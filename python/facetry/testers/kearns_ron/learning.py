@@ -6,7 +6,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from facetry import arguments
-from facetry.errors import InputError
+from facetry.errors import InputError, InputTypeError
+from facetry.exact import shown
 from facetry.testers.arrays import Floats, Labels
 from facetry.testers.boxes import Box
 from facetry.testers.inputs import read_dimension, read_share
@@ -31,6 +32,8 @@ def from_accurate_learner(
     learn: Learn, examples: Callable[[float], int], d: int, *, epsilon: float
 ) -> PropertyTester:
     """The second form: `learn` reaches any error e from `examples(e)`. Checking takes O(1/epsilon)."""
+    if not callable(examples):
+        raise InputTypeError(f"examples must be a function of the error, not {shown(examples)}")
     half = read_share("epsilon", epsilon) / 2
     return from_learner(learn, examples(half), d, epsilon=half, slack=half)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from facetry import arguments
 from facetry.testers.arrays import Floats, Labels
-from facetry.testers.inputs import MOST_CALLS, at_most
+from facetry.testers.inputs import MOST_CALLS
 from facetry.testers.kearns_ron.sample_sizes import DEFAULT_BUDGET, affordable
 from facetry.testers.kearns_ron.tester import PropertyTester
 from facetry.testers.wording import counted
@@ -42,7 +42,7 @@ def equal_cells(s: int) -> PropertyTester:
 
     It accepts unless an interval holds both labels. That is the likelihood ratio test, so none is better.
     """
-    s = at_most("s", s, MOST_INTERVALS)
+    s = arguments.whole("s", s, 1, MOST_INTERVALS)
     examples = next(drawn for drawn, chance in enumerate(_coins_pass(s)) if chance <= 1 / 3)
 
     def decide(points: Floats, labels: Labels) -> Labels:
@@ -58,7 +58,11 @@ def lower_bound_experiment(
 ) -> list[Distinction]:
     """Pits the best tester against `s` randomly labelled intervals and against coins, at each sample size."""
     tester, rng = equal_cells(s), arguments.generator(rng)
-    runs, sizes = at_most("runs", runs, MOST_CALLS), [at_most("a size", size, 10**6) for size in sizes]
+    sizes = arguments.instance("sizes", sizes, Iterable)  # type: ignore[type-abstract]
+    runs, sizes = (
+        arguments.whole("runs", runs, 1, MOST_CALLS),
+        [arguments.whole("a size", size, 1, 10**6) for size in sizes],
+    )
     affordable("the experiment", 2 * runs * sum(sizes), "examples", None, budget)
     results, passing = [], list(islice(_coins_pass(s), max(sizes, default=0) + 1))
     for size in sizes:

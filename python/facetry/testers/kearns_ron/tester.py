@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from facetry import binomial
+from facetry import arguments, binomial
 from facetry.errors import InputError
 from facetry.testers import uniform
 from facetry.testers.arrays import Floats, Labels
@@ -109,6 +109,7 @@ class PropertyTester:
 
 def amplified(tester: PropertyTester, failure: float) -> PropertyTester:
     """The majority of just enough independent runs to fail with probability at most `failure`."""
+    arguments.instance("tester", tester, PropertyTester)
     failure, ask = read_share("failure", failure), tester.ask
     right = 1 - read_share("the tester's failure", tester.failure)
     runs = next(odd for odd in itertools.count(1, 2) if binomial.at_most(odd // 2, odd, right) <= failure)

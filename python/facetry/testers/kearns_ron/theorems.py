@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 from gmpy2 import mpq
 
-from facetry import exact
+from facetry import arguments
 from facetry.errors import InputError
 from facetry.exact import shown
 from facetry.testers.families import INTERVALS, NETWORKS, TREES, Family
-from facetry.testers.inputs import at_most, read_share
+from facetry.testers.inputs import read_share
 from facetry.testers.kearns_ron.pairs import LENIENCE, Grids, below, below_coins, below_or_biased, pair_tester
 from facetry.testers.kearns_ron.sample_sizes import rounded_up
 from facetry.testers.kearns_ron.tester import PropertyTester
@@ -44,7 +44,7 @@ def trees(s: int, d: int, *, c: float = 1, coin_share: float | None = None) -> P
     Biased coins pass. With `coin_share`, those whose rarer label has at least that share do not.
     """
     s, d = _read_size(s, d)
-    if isinstance(c, str | bool) or (number := exact.number(c)) is None or not 1 <= number <= 10**6:
+    if (number := arguments.number(c)) is None or not 1 <= number <= 10**6:
         raise InputError(f"c is {shown(c)}; expected a number from 1 to 1,000,000")
     # Rounding the rectangle of Lemma 4 to powers of two costs a bit on each axis, and halving it another.
     bits = math.ceil((1 + 1 / c) * math.log2(2 * s)) + d
@@ -80,7 +80,7 @@ def networks(s: int, d: int, *, coin_share: float | None = None) -> PropertyTest
         variance = 3 * (LENIENCE * rarer * (1 - LENIENCE * rarer) / d) ** 2
         # Equal slices lose at most a quarter of that, in those that a threshold cuts.
         return _unbiased("Theorem 6", NETWORKS, s, _slices(d, s / variance), 3 * variance / 2, rarer)
-    gamma = mpq(1, 6 ** (2 ** at_most("d", d, MOST_VOTING_DIMENSIONS) - 1))
+    gamma = mpq(1, 6 ** (2 ** arguments.whole("d", d, 1, MOST_VOTING_DIMENSIONS) - 1))
     grids = _slices(d, 2 * s / gamma)
     criterion = below_or_biased(mpq(1, 2) - gamma**3, gamma**3 / 2, 5 * gamma / 4, grids)
     return pair_tester(
@@ -126,7 +126,7 @@ def _almost_half(advantage: Any) -> str:
 
 
 def _read_size(s: Any, d: Any) -> tuple[int, int]:
-    return at_most("s", s, MOST_SIZE), at_most("d", d, MOST_DIMENSIONS)
+    return arguments.whole("s", s, 1, MOST_SIZE), arguments.whole("d", d, 1, MOST_DIMENSIONS)
 
 
 def _read_coin_share(coin_share: Any) -> Any:

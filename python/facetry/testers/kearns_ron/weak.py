@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from facetry import binomial
+from facetry import arguments, binomial
 from facetry.errors import InputError
 from facetry.testers.arrays import Floats, Labels
 from facetry.testers.boxes import Box
@@ -177,6 +177,6 @@ def weak_learner(tester: PropertyTester) -> WeakLearner:
 
 def hybrid_gap(tester: PropertyTester) -> float:
     """How much likelier acceptance gets, on average, when one more example has a member's label."""
-    if tester.examples > MOST_WORK:
+    if arguments.instance("tester", tester, PropertyTester).examples > MOST_WORK:
         raise InputError(f"{tester.name} needs {large(tester.examples)} examples, too many to learn from")
     return (1 - 2 * tester.failure) / tester.examples
