@@ -118,7 +118,8 @@ def test_a_forest_ends_with_a_short_rule_and_its_agreement():
     assert measured > 0.95 and result.agreement == pytest.approx(measured, abs=0.02)
 
 
-def test_noise_is_not_memorised():
+def test_noise_is_not_memorised(monkeypatch):
+    monkeypatch.setattr("facetry.learners.patience.SECONDS", 2)
     result = ft.learn(noisy, WIDE)
     assert (result.status, len(result.rule.atoms)) == ("stopped", 1)
     assert error(result.rule, noisy) < 0.035 and 1 - result.agreement < result.error_bound < 0.06
