@@ -26,6 +26,11 @@ pub fn negated(a: &[Int]) -> Vec<Int> {
     a.iter().map(|x| -x).collect()
 }
 
+/// The nearest floats.
+pub fn floats(a: &[Int]) -> Vec<f64> {
+    a.iter().map(Int::to_f64).collect()
+}
+
 /// `target += factor * step`.
 #[inline]
 pub fn add_multiple(target: &mut [Int], factor: &Int, step: &[Int]) {

@@ -1,7 +1,9 @@
 //! A row of bits: one atom's signs over many points, or one point's signs under many atoms.
 
+use std::borrow::Borrow;
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Not};
 
+use multiversion::multiversion;
 use smallvec::SmallVec;
 
 /// Bits past the length are zero. Operands of a binary operation have equal lengths.
@@ -87,12 +89,32 @@ impl Bits {
 
     /// How many bits are set.
     pub fn count(&self) -> usize {
-        self.words.iter().map(|word| word.count_ones() as usize).sum()
+        self.count_shared(self)
     }
 
     /// How many bits are set in both.
     pub fn count_shared(&self, other: &Self) -> usize {
-        self.words.iter().zip(&other.words).map(|(a, b)| (a & b).count_ones() as usize).sum()
+        count_shared(&self.words, &other.words)
+    }
+
+    /// Whether some bit is set in both.
+    pub fn meets(&self, other: &Self) -> bool {
+        self.words.iter().zip(&other.words).any(|(a, b)| a & b != 0)
+    }
+
+    /// The bits that are set in at least one of the rows, in at least two, and so on. Each has `len` bits.
+    pub fn overlaps<const N: usize>(len: usize, rows: impl IntoIterator<Item: Borrow<Self>>) -> [Self; N] {
+        let mut levels = std::array::from_fn(|_| Self::filled(len, false));
+        for row in rows {
+            for (index, &word) in row.borrow().words.iter().enumerate() {
+                levels.iter_mut().fold(word, |carry, level: &mut Self| {
+                    let below = level.words[index];
+                    level.words[index] |= carry;
+                    below & word
+                });
+            }
+        }
+        levels
     }
 
     /// In how many places the two differ.
@@ -118,6 +140,11 @@ impl Bits {
     pub fn equal_to(&self, value: bool) -> Self {
         if value { self.clone() } else { !self.clone() }
     }
+}
+
+#[multiversion(targets("x86_64+avx2+popcnt"))]
+fn count_shared(a: &[u64], b: &[u64]) -> usize {
+    a.iter().zip(b).map(|(a, b)| (a & b).count_ones() as usize).sum()
 }
 
 impl FromIterator<bool> for Bits {

@@ -1,5 +1,7 @@
 //! Two-level formulas by greedy covering, with common literals factored out.
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashMap;
 
 use super::{Bits, Formula, Gate, Table};
@@ -7,28 +9,53 @@ use crate::watch::{Watch, Watched};
 
 /// How many uncovered rows each start a candidate for the next term.
 const SEEDS: usize = 4;
+/// A cover of more terms is left as it is, since each change tries every pair.
+const MAX_TIGHTENED: usize = 64;
 /// Factoring stops at this depth, which readers and exporters can both follow.
 const MAX_DEPTH: usize = 6;
 
 type Literal = (usize, bool);
+type Term = Vec<Literal>;
 
 /// The shortest of a parity, a cover of the true rows and a cover of the false rows.
-pub fn shortest(table: &Table, watch: &Watch) -> Watched<Formula> {
+///
+/// The terms of `earlier` are mended first and win ties, so that a few new rows change little.
+pub fn shortest(table: &Table, earlier: Option<&Formula>, watch: &Watch) -> Watched<Formula> {
     let parity = Formula::join(Gate::Xor, (0..table.columns.len()).map(Formula::atom));
     let odd_rows = table.errors(&parity).count();
     let rarer = 2 * table.labels.count() <= table.rows();
     let fits = odd_rows == 0 || odd_rows == table.rows();
     let mut best = fits.then(|| parity.equal_to(odd_rows == 0).pruned(table, watch)).transpose()?;
-    for label in [rarer, !rarer] {
+    let mended = [rarer, !rarer].into_iter().filter_map(|label| Some((label, terms_of(earlier?, label)?)));
+    for (label, start) in mended.chain([(rarer, Vec::new()), (!rarer, Vec::new())]) {
         let limit = best.as_ref().map_or(usize::MAX, |best| 3 * best.leaves() + 4);
-        if let Some(terms) = Cover::new(table, label).terms(limit, watch)? {
-            let formula = factor(terms, 0).equal_to(label).pruned(table, watch)?;
+        let cover = Cover::new(table, label);
+        if let Some(terms) = cover.complete(start, limit, watch)? {
+            let formula = factor(cover.tightened(terms, watch)?, 0).equal_to(label).pruned(table, watch)?;
             if best.as_ref().is_none_or(|best| length(&formula) < length(best)) {
                 best = Some(formula);
             }
         }
     }
     Ok(best.expect("the first cover has no limit"))
+}
+
+/// The terms on which the formula has this value, unless they outnumber its literals or it has a parity.
+fn terms_of(formula: &Formula, value: bool) -> Option<Vec<Term>> {
+    match formula {
+        Formula::Constant(_) | Formula::Node(Gate::Xor, _) => None,
+        Formula::Literal(atom, sign) => Some(vec![vec![(*atom, *sign == value)]]),
+        Formula::Node(gate, operands) => {
+            let mut parts = operands.iter().map(|operand| terms_of(operand, value));
+            if gate.neutral() != value {
+                return parts.collect::<Option<Vec<_>>>().map(|parts| parts.concat());
+            }
+            parts.try_fold(vec![Term::new()], |terms, part| {
+                let part = part.filter(|part| part.len() * terms.len() <= formula.leaves())?;
+                Some(terms.iter().flat_map(|a| part.iter().map(move |b| [&a[..], b].concat())).collect())
+            })
+        }
+    }
 }
 
 /// A formula's length for a reader, to whom `xor` is a little harder than `and` or `or`.
@@ -62,40 +89,96 @@ impl Cover {
         &self.rows_with[atom][usize::from(sign)]
     }
 
-    fn covered(&self, term: impl IntoIterator<Item = Literal>, among: &Bits) -> Bits {
-        term.into_iter().fold(among.clone(), |rows, literal| rows & self.rows(literal))
+    fn covered<'t>(&self, term: impl IntoIterator<Item = &'t Literal>, among: &Bits) -> Bits {
+        term.into_iter().fold(among.clone(), |rows, &literal| rows & self.rows(literal))
     }
 
-    /// Terms that cover the wanted rows, unless they take more than `limit` literals.
-    fn terms(&self, limit: usize, watch: &Watch) -> Watched<Option<Vec<Vec<Literal>>>> {
-        let (mut terms, mut left, mut literals) = (Vec::new(), self.wanted.clone(), 0);
+    /// Those of the terms that are right, and new ones for the rows left, unless that takes over `limit` literals.
+    fn complete(&self, mut terms: Vec<Term>, limit: usize, watch: &Watch) -> Watched<Option<Vec<Term>>> {
+        terms.retain(|term| !self.covered(term, &self.forbidden).any());
+        let mut left = terms.iter().fold(self.wanted.clone(), |left, term| self.covered(term, &left) ^ &left);
         while left.any() {
             watch.poll()?;
-            let options =
-                left.ones().step_by(left.count().div_ceil(SEEDS)).map(|seed| self.grow(seed, &left));
-            let (covered, term) = options
-                .map(|term| (self.covered(term.iter().copied(), &left), term))
-                .max_by_key(|(covered, term)| (covered.count(), std::cmp::Reverse(term.len())))
-                .expect("a row is left");
-            left ^= &covered;
-            literals += term.len();
-            if literals > limit {
+            let term = self.enclosing(&left).unwrap_or_else(|| {
+                let seeds = left.ones().step_by(left.count().div_ceil(SEEDS));
+                let options = seeds.map(|seed| self.grow(Term::new(), &self.shared_by(seed), &left));
+                let merit = |term: &Term| (self.covered(term, &left).count(), Reverse(term.len()));
+                options.max_by_key(merit).expect("a row is left")
+            });
+            left ^= &self.covered(&term, &left);
+            terms.push(term);
+            if terms.iter().map(Vec::len).sum::<usize>() > limit {
                 return Ok(None);
             }
-            terms.push(term);
         }
         Ok(Some(terms))
     }
 
-    /// A prime term through the seed row, grown by information gain.
-    fn grow(&self, seed: usize, wanted: &Bits) -> Vec<Literal> {
-        let (mut term, mut good, mut bad) = (Vec::new(), wanted.clone(), self.forbidden.clone());
+    /// Drops spare terms, and puts one term in the place of one or two wherever that is shorter.
+    fn tightened(&self, mut terms: Vec<Term>, watch: &Watch) -> Watched<Vec<Term>> {
+        if terms.len() > MAX_TIGHTENED {
+            return Ok(terms);
+        }
+        'changed: loop {
+            let rows: Vec<Bits> = terms.iter().map(|term| self.covered(term, &self.wanted)).collect();
+            let [_, twice, thrice] = Bits::overlaps(self.wanted.len(), &rows);
+            let alone: Vec<Bits> = rows.iter().map(|rows| !twice.clone() & rows).collect();
+            if let Some(spare) =
+                (0..terms.len()).rev().filter(|&i| !alone[i].any()).max_by_key(|&i| terms[i].len())
+            {
+                terms.remove(spare);
+                continue;
+            }
+            let pairs = (0..terms.len()).flat_map(|j| (0..=j).rev().map(move |i| (i, j)));
+            for (i, j) in pairs.rev() {
+                watch.poll()?;
+                let (own, length) = if i == j {
+                    (alone[i].clone(), terms[i].len())
+                } else {
+                    (
+                        !thrice.clone() & &rows[i] & &rows[j] | &alone[i] | &alone[j],
+                        terms[i].len() + terms[j].len(),
+                    )
+                };
+                if let Some(term) = self.enclosing(&own).filter(|term| term.len() < length) {
+                    terms.remove(j);
+                    terms.splice(i..i + usize::from(i < j), [term]);
+                    continue 'changed;
+                }
+            }
+            return Ok(terms);
+        }
+    }
+
+    /// The literals that hold in a row.
+    fn shared_by(&self, row: usize) -> Vec<Literal> {
+        self.rows_with.iter().enumerate().map(|(atom, [_, holds])| (atom, holds.get(row))).collect()
+    }
+
+    /// A short term that covers all of these rows, if there is one.
+    fn enclosing(&self, rows: &Bits) -> Option<Term> {
+        let mut literals = self.shared_by(rows.ones().next()?);
+        literals.retain(|&(atom, sign)| !rows.meets(self.rows((atom, !sign))));
+        if self.covered(&literals, &self.forbidden).any() {
+            return None;
+        }
+        // A literal is forced if it alone keeps some forbidden row out.
+        let barred: Vec<Bits> =
+            literals.iter().map(|&(atom, sign)| self.rows((atom, !sign)) & &self.forbidden).collect();
+        let [_, twice] = Bits::overlaps(rows.len(), &barred);
+        let once = !twice;
+        let forced = literals.iter().zip(&barred).filter(|(_, barred)| barred.meets(&once));
+        Some(self.grow(forced.map(|(&literal, _)| literal).collect(), &literals, rows))
+    }
+
+    /// A prime term, grown from this one by the literals with the most information gain.
+    fn grow(&self, mut term: Term, literals: &[Literal], wanted: &Bits) -> Term {
+        let (mut good, mut bad) = (wanted.clone(), self.covered(&term, &self.forbidden));
         let purity = |good: usize, bad: usize| (good as f64 / (good + bad) as f64).ln();
-        loop {
+        while bad.any() {
             let bad_count = bad.count();
             let before = purity(good.count(), bad_count);
-            let gains = (0..self.rows_with.len()).filter_map(|atom| {
-                let literal = (atom, self.rows_with[atom][1].get(seed));
+            let gains = literals.iter().filter_map(|&literal| {
                 let still_bad =
                     Some(bad.count_shared(self.rows(literal))).filter(|&left| left < bad_count)?;
                 let still_good = good.count_shared(self.rows(literal));
@@ -107,7 +190,7 @@ impl Cover {
             term.push(literal);
         }
         for literal in term.clone() {
-            if !self.covered(term.iter().copied().filter(|&other| other != literal), &self.forbidden).any() {
+            if !self.covered(term.iter().filter(|&&other| other != literal), &self.forbidden).any() {
                 term.retain(|&other| other != literal);
             }
         }
@@ -116,7 +199,7 @@ impl Cover {
 }
 
 /// The disjunction of the terms, with the commonest literals taken out in turn.
-fn factor(mut terms: Vec<Vec<Literal>>, depth: usize) -> Formula {
+fn factor(mut terms: Vec<Term>, depth: usize) -> Formula {
     let literal = |&(atom, sign): &Literal| Formula::Literal(atom, sign);
     let mut parts = Vec::new();
     loop {

@@ -46,7 +46,7 @@ pub fn fit_with(
         return Ok(narrow);
     }
     // An atom that others can stand in for may still be the one that makes the formula short.
-    let covered = cover::shortest(table, watch)?;
+    let covered = cover::shortest(table, earlier, watch)?;
     let wide = fit_over(table, &covered.atoms(), Some(earlier.unwrap_or(&narrow)), effort, watch)?;
     Ok([narrow, wide, covered].into_iter().min_by_key(size).expect("three formulas"))
 }
@@ -69,7 +69,7 @@ fn fit_over(
             atoms.iter().position(|&kept| kept == atom).map_or(Formula::Constant(true), Formula::atom)
         })
     });
-    let covered = cover::shortest(&narrow, watch)?;
+    let covered = cover::shortest(&narrow, earlier.as_ref(), watch)?;
     Ok(regraft::shorten(&narrow, covered, earlier, effort, watch)?
         .substitute(&|atom| Formula::atom(atoms[atom])))
 }

@@ -26,12 +26,8 @@ impl Formula {
                 std::iter::successors(Some(parent + 1), |&at| Some(ends[at]).filter(|&at| at < ends[parent]))
             };
             // An operand of `and` or `or` decides a row unless another one settles the gate there.
-            let (mut once, mut twice) = (Bits::filled(rows, false), Bits::filled(rows, false));
-            for operand in operands().filter(|_| *gate != Gate::Xor) {
-                let settles = places[operand].value.equal_to(!gate.neutral());
-                twice |= &(&once & &settles);
-                once |= &settles;
-            }
+            let settles = |operand: usize| places[operand].value.equal_to(!gate.neutral());
+            let [once, twice] = Bits::overlaps(rows, operands().filter(|_| *gate != Gate::Xor).map(settles));
             for operand in operands() {
                 let by_another = places[operand].value.equal_to(gate.neutral()) & &once | &twice;
                 places[operand].decides = !by_another & &places[parent].decides;

@@ -31,6 +31,9 @@ impl Table {
 
     /// The table over these atoms alone, numbered in the order given.
     pub fn project(&self, atoms: &[usize]) -> Self {
+        if atoms.iter().copied().eq(0..self.columns.len()) {
+            return self.clone();
+        }
         let signs = |row| atoms.iter().map(|&atom| self.columns[atom].get(row)).collect();
         let rows: Vec<Bits> = (0..self.rows()).map(signs).collect();
         Self::from_rows(atoms.len(), rows.iter().zip(self.labels.iter()))

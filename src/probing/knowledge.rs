@@ -40,6 +40,8 @@ pub struct Knowledge {
     pub flats: Vec<Flat>,
     /// How many records there were when one atom was last sought for them all.
     pub unified: usize,
+    /// How many corners of each term, by its key, have been probed.
+    pub probed: FxHashMap<u64, usize>,
 }
 
 impl Knowledge {
@@ -56,6 +58,7 @@ impl Knowledge {
             setbacks: Setbacks::default(),
             flats: Vec::new(),
             unified: 0,
+            probed: FxHashMap::default(),
         }
     }
 

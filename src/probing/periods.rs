@@ -13,7 +13,7 @@ use super::crossing::Crossing;
 use super::lab::Lab;
 use super::room::Room;
 use crate::exact::Int;
-use crate::exact::vector::{add_multiple, difference, dot, sum};
+use crate::exact::vector::{add_multiple, difference, dot, negated, sum};
 use crate::geometry::polynomial::Point;
 use crate::watch::Watched;
 
@@ -100,7 +100,7 @@ impl Lab<'_> {
             if !self.repeats_across(&pair, &normal, &period)? {
                 continue;
             }
-            for prime in [2, 3, 5, 7, 11, 13].map(Int::from) {
+            for prime in factors(&period) {
                 while period.rem_euclid(&prime).is_zero()
                     && self.repeats_across(&pair, &normal, &period.div_euclid(&prime))?
                 {
@@ -115,20 +115,56 @@ impl Lab<'_> {
             }
             let mut edges: Vec<Int> =
                 bounds.iter().rev().take(RECALLED).map(|bound| bound.rem_euclid(&period)).collect();
-            edges.sort();
-            edges.dedup();
-            // Many edges may be those of a divisor with exceptions, as in leap years: the formula can choose.
-            let divisors = periods.iter().filter(|other| period.rem_euclid(other).is_zero());
-            let thin = edges.windows(2).any(|next| &next[1] - &next[0] == Int::ONE);
-            let divisors: Vec<&Int> =
-                divisors.filter(|&other| *other != period && (thin || edges.len() > 4)).collect();
-            edges.extend(divisors.first().map(|_| Int::ONE));
-            for modulus in divisors.into_iter().chain([&period]) {
-                edges.iter().for_each(|edge| self.adopt_remainder(&normal, modulus, edge, &pair.ends[0].0));
+            if edges.iter().all(|edge| *edge == edges[0]) {
+                edges.extend(self.other_edge(&pair, &normal, &period)?);
             }
+            self.adopt_edges(&normal, &period, edges, &periods, &pair.ends[0].0);
             break;
         }
         Ok(())
+    }
+
+    /// Adopts the remainders at which the label changes, by the period and by those of `others` that divide it.
+    fn adopt_edges(
+        &mut self,
+        normal: &[Int],
+        period: &Int,
+        mut edges: Vec<Int>,
+        others: &[Int],
+        origin: &[Int],
+    ) {
+        let mut normal: Vec<Int> = normal.iter().map(|c| c - c.div_round(period) * period).collect();
+        edges.sort();
+        edges.dedup();
+        // An edge at zero takes no atom, and one at one is at zero for the opposite normal.
+        if edges.len() == 2 && edges[0] == Int::ONE && normal.iter().filter(|c| !c.is_zero()).count() > 1 {
+            (normal, edges) = (negated(&normal), edges.iter().map(|edge| Int::ONE - edge).collect());
+        }
+        // Many edges may be those of a divisor with exceptions, as in leap years: the formula can choose.
+        let thin = edges.windows(2).any(|next| &next[1] - &next[0] == Int::ONE);
+        let is_echoed = |part: &Int| edges.iter().any(|edge| edges.contains(&(edge + part)));
+        let parts = factors(period).into_iter().map(|prime| period.div_exact(&prime));
+        let echoed: Vec<Int> = parts.filter(|part| *part > Int::ONE && is_echoed(part)).collect();
+        let divisors = others.iter().filter(|other| period.rem_euclid(other).is_zero()).chain(&echoed);
+        let divisors: Vec<&Int> =
+            divisors.filter(|&other| other != period && (thin || edges.len() > 4)).collect();
+        edges.extend(divisors.first().map(|_| Int::ONE));
+        for modulus in divisors.into_iter().chain([period]) {
+            edges.iter().for_each(|edge| self.adopt_remainder(&normal, modulus, edge, origin));
+        }
+    }
+
+    /// The remainder at which the label changes back, between the pair and its next repeat.
+    fn other_edge(&mut self, pair: &Pair, normal: &[Int], period: &Int) -> Watched<Option<Int>> {
+        let [(first, _), (second, label)] = &pair.ends;
+        let level = dot(normal, second);
+        let next = if level < dot(normal, first) { level + period } else { level - period };
+        let Some(repeat) = self.at_level(&pair.room, &[], normal, &next, second)? else { return Ok(None) };
+        if self.ask(&repeat)? != *label {
+            return Ok(None);
+        }
+        let Crossing { inside, outside, .. } = self.bisect(&pair.room, first.clone(), repeat)?;
+        Ok(Some(dot(normal, &inside).max(dot(normal, &outside)).rem_euclid(period)))
     }
 
     fn pair(&self, ends: [usize; 2]) -> Pair {
@@ -308,6 +344,19 @@ fn step(dimension: usize, entries: &[(usize, i64)]) -> Vec<Int> {
     let mut step = vec![Int::ZERO; dimension];
     entries.iter().for_each(|&(axis, value)| step[axis] = Int::from(value));
     step
+}
+
+/// The small primes that divide a positive number, and then what is left of it.
+fn factors(number: &Int) -> Vec<Int> {
+    let (mut rest, mut factors) = (number.clone(), Vec::new());
+    for divisor in (2..1000).map(Int::from) {
+        factors.extend(rest.rem_euclid(&divisor).is_zero().then(|| divisor.clone()));
+        while rest.rem_euclid(&divisor).is_zero() {
+            rest = rest.div_exact(&divisor);
+        }
+    }
+    factors.extend((rest > Int::ONE).then_some(rest));
+    factors
 }
 
 /// A few numbers that divide strikingly many of the latest gaps, the most striking first.

@@ -1,9 +1,10 @@
 //! The part of the space in which an answer can only be due to what is being probed.
 
-use super::knowledge::Knowledge;
+use super::knowledge::{Knowledge, Record};
 use crate::exact::Int;
-use crate::exact::vector::dot;
+use crate::exact::vector::{dot, floats};
 use crate::logic::Bits;
+use crate::numeric::norm;
 
 /// A slab is thin below this share of its normal's swing over the box.
 const THIN: f64 = 1.0 / 64.0;
@@ -31,6 +32,15 @@ impl Band {
     pub fn contains(&self, point: &[Int]) -> bool {
         let value = self.value(point);
         self.low <= value && value <= self.high
+    }
+
+    /// The distance between its walls, in grid units.
+    pub fn thickness(&self) -> f64 {
+        (&self.high - &self.low).to_f64() / norm(&floats(&self.normal))
+    }
+
+    pub fn is_equation(&self) -> bool {
+        self.low == self.high
     }
 
     pub fn is_oblique(&self) -> bool {
@@ -102,6 +112,10 @@ impl Room {
 
     pub fn contains(&self, known: &Knowledge, point: &[Int]) -> bool {
         self.inside_label(known, point).is_some()
+    }
+
+    pub fn holds(&self, known: &Knowledge, record: &Record) -> bool {
+        self.inside_label_of(known, &record.signs).is_some()
     }
 
     /// Whether the atom is a wall of one of the bands.

@@ -54,7 +54,9 @@ def test_without_a_teacher_the_rule_is_still_exact(name):
     assert everyday.teacher(name)(result.rule) is None
 
 
-@pytest.mark.parametrize("name", ["even-sum", "half-pages", "fizz-buzz", "checksum", "stripes", "shifts"])
+@pytest.mark.parametrize(
+    "name", ["even-sum", "half-pages", "fizz-buzz", "checksum", "stripes", "shifts", "round-sums"]
+)
 def test_periods_are_found_with_no_code_to_read(name):
     class Opaque:
         def predict(self, points):
@@ -64,6 +66,21 @@ def test_periods_are_found_with_no_code_to_read(name):
     result = ft.learn(Opaque(), space, teacher=everyday.teacher(name))
     assert result.status == "proved"
     assert len(result.rule.atoms) <= atoms
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_period_is_found_whichever_of_its_edges_is_met(seed):
+    result = ft.learn(
+        everyday.oracle("round-sums"), everyday.PAIR, rng=seed, examples=[(500_000, 7)], max_calls=5000
+    )
+    assert everyday.teacher("round-sums")(result.rule) is None
+
+
+@pytest.mark.parametrize(("family", "seed"), list(itertools.product(["slab-3d", "slab-steep"], range(3))))
+def test_a_slab_is_grown_from_points_that_are_close_together(family, seed):
+    target, result = learned(family, "stingy", seed, max_calls=1000)
+    assert result.status == "proved"
+    assert len(result.rule.atoms) <= len(target.atoms)
 
 
 def test_one_example_reveals_an_equation():

@@ -41,6 +41,11 @@ impl Cluster {
         self.points.iter().map(|point| units_between(point, &self.points[0])).fold(1.0, f64::max)
     }
 
+    /// Whether its points are too far apart to lie in a thin band by chance.
+    pub fn is_vast(&self) -> bool {
+        self.extent() >= 1e4
+    }
+
     pub fn differences(&self) -> Vec<Vec<Int>> {
         self.points[1..].iter().map(|point| difference(point, &self.points[0])).collect()
     }
@@ -56,16 +61,22 @@ impl Cluster {
         Ok(normals.iter().map(|normal| self.band(normal)).collect())
     }
 
-    /// The bands along a basis of the integer normals, narrowest first, each with its spread.
-    pub fn flat_bands(&self, watch: &Watch) -> Watched<Vec<(f64, Band)>> {
+    /// A basis of the integer normals that is short in the points' spread plus `brevity` times its length.
+    pub fn flat_normals(&self, brevity: f64, watch: &Watch) -> Watched<Vec<Vec<Int>>> {
         let differences = self.differences();
         let place = |normal: &[Int], image: &mut [f64]| {
             let spread = differences.iter().map(|step| dot(normal, step).to_f64());
-            let length = normal.iter().map(|c| c.to_f64() * BREVITY);
+            let length = normal.iter().map(|c| c.to_f64() * brevity);
             image.iter_mut().zip(spread.chain(length)).for_each(|(x, value)| *x = value);
         };
         let mut normals = identity(self.dimension());
         reduce_under(&mut normals, differences.len() + self.dimension(), place, watch)?;
+        Ok(normals)
+    }
+
+    /// The bands along a basis of the integer normals, narrowest first, each with its spread.
+    pub fn flat_bands(&self, watch: &Watch) -> Watched<Vec<(f64, Band)>> {
+        let normals = self.flat_normals(BREVITY, watch)?;
         let spread = |band: Band| {
             (
                 (&band.high - &band.low).to_f64() + BREVITY * dot(&band.normal, &band.normal).to_f64().sqrt(),

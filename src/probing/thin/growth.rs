@@ -1,13 +1,14 @@
-//! Spreads a cluster over a thin set, doubling its width along one of its flat normals at a time.
+//! Spreads a cluster over a thin set, by the points that tell most about the slab that holds it.
 
 use rand::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::cluster::Cluster;
+use super::rivals::Rivals;
 use crate::exact::Int;
-use crate::exact::vector::{difference, dot, negated, sum};
+use crate::exact::vector::{difference, dot, floats, negated, sum};
 use crate::geometry::polynomial::Point;
-use crate::numeric::{self, add_scaled, norm, scale};
+use crate::numeric::{add_scaled, norm, scale};
 use crate::probing::arena::moved;
 use crate::probing::cloud::Cloud;
 use crate::probing::crossing::Crossing;
@@ -18,13 +19,9 @@ use crate::watch::Watched;
 /// Normals are worth a test when all others spread the points this many times as far.
 pub const FLATTER: f64 = 2.5;
 /// A set this many units thick has room for the recovery of a facet.
-const ROOMY: f64 = 2.5;
-/// A side of the cluster that has been missed this often is a wall.
-const MISSES: i32 = 6;
-/// A cluster is small below this extent.
-const SMALL: f64 = 16.0;
-/// How far past the cluster a first try goes, in its widths. Each miss shortens that.
-const BOLDNESS: f64 = 1.8;
+const ROOMY: f64 = 16.0;
+/// Growth ends after this many misses a variable, unless the cluster doubles first.
+const MISSES: usize = 12;
 
 /// What became of a cluster.
 pub enum Growth {
@@ -35,65 +32,91 @@ pub enum Growth {
     Stuck,
 }
 
-fn floats(step: &[Int]) -> Vec<f64> {
-    step.iter().map(Int::to_f64).collect()
-}
-
 impl Lab<'_> {
     /// Spreads the cluster until some normals stand out as flat and pass a test.
     ///
     /// Unless it is `dogged`, it stops as soon as the set has room for facets.
     pub(super) fn grow(&mut self, cluster: &mut Cluster, dogged: bool) -> Watched<Growth> {
         let (dimension, known) = (cluster.dimension(), cluster.room.slabs().count());
-        let (mut misses, mut refuted) = (FxHashMap::<Vec<Int>, i32>::default(), FxHashMap::default());
-        let mut size = 1.0;
-        for turn in 0..80 * dimension {
-            let bands: Vec<Band> =
-                cluster.flat_bands(self.watch)?.into_iter().map(|(_, band)| band).collect();
-            let Some(flattest) = bands.get(known) else { break };
-            let thickness = (&flattest.high - &flattest.low).to_f64() / norm(&floats(&flattest.normal));
-            if thickness >= ROOMY * if dogged { 32.0 } else { 1.0 }
-                && cluster.extent() >= 5.0 * thickness.min(8.0)
-            {
-                return Ok(Growth::Thick(flattest.normal.clone()));
+        let (mut rivals, mut refuted) = (Rivals::default(), FxHashMap::default());
+        let (mut size, mut misses, mut boldness) = (cluster.extent(), 0, 1.0);
+        for turn in 0..40 * dimension {
+            let Some((_, flattest)) = cluster.flat_bands(self.watch)?.into_iter().nth(known) else { break };
+            rivals.update(cluster, self.known, self.rng, self.watch)?;
+            let likeliest = (known == 0).then(|| cluster.band(rivals.best()));
+            let thickness = likeliest.iter().map(Band::thickness).fold(flattest.thickness(), f64::min);
+            // The longer no slab shows, the likelier the set is a narrow corner, where less room must do.
+            let needed = ROOMY
+                * if dogged { 5.0 } else { 1.0 }
+                * 0.5f64.powf(turn as f64 / (8.0 * dimension as f64)).max(0.15);
+            if thickness >= needed && cluster.extent() >= 5.0 * thickness.min(8.0) {
+                return Ok(Growth::Thick(flattest.normal));
             }
             if let Some(bands) = self.proven_enclosure(cluster, &mut refuted)? {
                 return Ok(Growth::Fills(bands));
             }
             if cluster.extent() >= 2.0 * size {
-                size = cluster.extent();
-                misses.clear();
+                (size, misses) = (cluster.extent(), 0);
             }
-            // Among a few points no trend shows yet, but their differences are known to be short steps.
-            if size < SMALL
-                && turn % 2 == 0
-                && let Some(point) = self.by_differences(cluster, &bands)
-            {
-                cluster.admits(self, point)?;
-                continue;
+            if misses >= MISSES * dimension {
+                break;
             }
-            let sides = bands.iter().enumerate().skip(known).filter(|(_, band)| band.low < band.high);
-            let sides =
-                sides.flat_map(|(rank, band)| [(rank, band.normal.clone()), (rank, negated(&band.normal))]);
-            // The first point is often in a corner, so the sides that it lies on are the last to try.
-            let promise = |(rank, normal): &(usize, Vec<Int>)| {
-                let cornered = cluster.band(normal).high == dot(normal, &cluster.points[0]);
-                let handicap =
-                    1.5 * f64::from(cornered) + 0.7 * f64::from(*rank == known) + 0.1 * *rank as f64;
-                (f64::from(misses.get(normal).copied().unwrap_or(0)) + handicap + 4.0).to_bits()
+            let lost = boldness < 0.6 && misses % 2 == 0;
+            let point = match lost.then(|| self.by_differences(cluster)).flatten() {
+                None => self.telling_point(cluster, &rivals, boldness)?,
+                point => point,
             };
-            let open = sides.filter(|(_, normal)| misses.get(normal).is_none_or(|&count| count < MISSES));
-            let Some((_, normal)) = open.min_by_key(promise) else { break };
-            let count = misses.entry(normal.clone()).or_default();
-            let point = self.outpost(cluster, &bands, &normal, BOLDNESS * 0.6f64.powi(*count))?;
             let joined = point.map_or(Ok(false), |point| cluster.admits(self, point))?;
-            *count = if joined { (*count - 1).max(0) } else { *count + 1 };
+            misses = if joined { misses.saturating_sub(4) } else { misses + 1 };
+            boldness = (boldness * if joined { 1.5 } else { 0.8 }).clamp(0.3, 4.0);
         }
         let widest = cluster.enclosures(FLATTER * FLATTER, self.watch)?.pop();
         Ok(widest.map_or(Growth::Stuck, Growth::Fills))
     }
 
-    /// The cluster's one new flat band, if it stands out beyond doubt or passes a test.
+    /// Of some points that the cluster's shape leads to, each within one of the slabs, the most telling.
+    fn telling_point(&mut self, cluster: &Cluster, rivals: &Rivals, boldness: f64) -> Watched<Option<Point>> {
+        let (start, count) = (&cluster.points[0], cluster.points.len());
+        let offsets: Vec<Vec<f64>> =
+            cluster.points.iter().map(|point| floats(&difference(point, start))).collect();
+        let mut mean = floats(&cluster.outwards());
+        scale(&mut mean, (count as f64).recip());
+        let mut best = (0.0, None);
+        for _ in 0..2 {
+            let slab = cluster.band(rivals.draw(self.rng));
+            // The points of a steep slab are far apart.
+            let sparseness = norm(&floats(&slab.normal)) / ((&slab.high - &slab.low).to_f64() + 1.0);
+            let spacing = sparseness.powf((start.len() as f64 - 1.0).max(1.0).recip());
+            let radii = vec![1.0 + 0.1 * cluster.extent() + 0.5 * spacing; start.len()];
+            let bands = [&cluster.room.bands[..], &[slab]].concat();
+            let cloud = Cloud::within(&bands, &radii, self.watch)?;
+            for _ in 0..8 {
+                // The first point is often in a corner, from which the set opens out.
+                let stretch = 1.0 + boldness * (self.rng.random::<f64>() * 3.5 - 1.0).exp();
+                let spread = self.rng.random::<f64>() * 1.5;
+                let mut offset = mean.clone();
+                for (other, weight) in
+                    offsets.iter().zip(self.noise(&vec![spread / (count as f64).sqrt(); count]))
+                {
+                    add_scaled(&mut offset, weight, other);
+                    add_scaled(&mut offset, -weight, &mean);
+                }
+                scale(&mut offset, stretch);
+                let point = cloud.draw(&moved(start, offset), 0.0, self.rng);
+                let information =
+                    rivals.information(&floats(&difference(&point, start)), 0.95 - 0.15 * spread);
+                if information > best.0
+                    && self.known.find(&point).is_none()
+                    && cluster.room.contains(self.known, &point)
+                {
+                    best = (information, Some(point));
+                }
+            }
+        }
+        Ok(best.1)
+    }
+
+    /// The cluster's new flat bands, if they stand out beyond doubt or pass a test.
     ///
     /// `refuted` has, for each normal that failed, by what factor it must stand out to be tested again.
     fn proven_enclosure(
@@ -112,72 +135,22 @@ impl Lab<'_> {
         }
         *due = 1.5 * factor;
         let bands: Vec<Band> = flat[..count].iter().map(|(_, band)| band.clone()).collect();
-        Ok((factor >= 4.0 * FLATTER || self.holds_far_away(cluster, &bands)?).then_some(bands))
+        let plain = factor >= 4.0 * FLATTER;
+        if plain && cluster.is_vast() || self.holds_far_away(cluster, &bands)? {
+            return Ok(Some(bands));
+        }
+        // A strip of a lattice plane ends sideways too, so it needs a further band.
+        let widest = cluster.enclosures(FLATTER * FLATTER, self.watch)?.pop();
+        Ok(widest.filter(|widest| plain && widest.len() > count))
     }
 
-    /// A new point `a + b - c` of the cluster's points, far outside its bands.
-    fn by_differences(&mut self, cluster: &Cluster, bands: &[Band]) -> Option<Point> {
-        let novelty = |point: &Point| {
-            let offset = |band: &Band| {
-                ((band.value(point) << 1) - &band.low - &band.high).to_f64()
-                    / ((&band.high - &band.low).to_f64() + 1.0)
-            };
-            norm(&bands.iter().map(offset).collect::<Vec<_>>()).to_bits()
-        };
-        let candidates = (0..12).map(|_| {
+    /// A new point `a + b - c` of the cluster's points, which any slab that holds them is likely to hold.
+    fn by_differences(&mut self, cluster: &Cluster) -> Option<Point> {
+        let mut candidates = (0..12).map(|_| {
             let [a, b, c] = [(); 3].map(|()| &cluster.points[self.rng.random_range(0..cluster.points.len())]);
             sum(a, &difference(b, c))
         });
-        let fresh = candidates
-            .filter(|point| self.known.find(point).is_none() && cluster.room.contains(self.known, point));
-        fresh.max_by_key(novelty)
-    }
-
-    /// A new point that the cluster's trend leads to, this share of its width beyond it along the normal.
-    fn outpost(
-        &mut self,
-        cluster: &Cluster,
-        bands: &[Band],
-        normal: &[Int],
-        share: f64,
-    ) -> Watched<Option<Point>> {
-        let (start, edge) = (&cluster.points[0], cluster.band(normal));
-        let mut mean = floats(&cluster.outwards());
-        scale(&mut mean, (cluster.points.len() as f64).recip());
-        let level = |point: &Point| dot(normal, &difference(point, start)).to_f64();
-        let middle = cluster.points.iter().map(level).sum::<f64>() / cluster.points.len() as f64;
-        let (mut trend, mut variance) = (vec![0.0; mean.len()], 0.0);
-        for point in &cluster.points {
-            add_scaled(&mut trend, level(point) - middle, &floats(&difference(point, start)));
-            variance += (level(point) - middle).powi(2);
-        }
-        let beyond = ((&edge.high - &edge.low).to_f64() * share).max(1.0);
-        add_scaled(
-            &mut mean,
-            ((&edge.high - dot(normal, start)).to_f64() + beyond - middle) / variance,
-            &trend,
-        );
-        for attempt in 0..12 {
-            // Each band moves to where the trend takes it, which keeps the rounding within the cluster's shape.
-            let moved_band = |(band, noise): (&Band, f64)| {
-                let width = (&band.high - &band.low).to_f64();
-                let stray = noise * (width + 2.0) * f64::from(attempt) / 16.0 * f64::from(width > 0.0);
-                let centre =
-                    dot(&band.normal, start) + Int::round(numeric::dot(&floats(&band.normal), &mean) + stray);
-                Band::between(&band.normal, centre.clone(), centre)
-            };
-            let bands: Vec<Band> =
-                bands.iter().zip(self.noise(&vec![1.0; bands.len()])).map(moved_band).collect();
-            let cloud = Cloud::within(&bands, &vec![cluster.extent(); start.len()], self.watch)?;
-            let point = cloud.snap(moved(start, mean.iter().copied()), |_| 0.0);
-            if dot(normal, &point) > edge.high
-                && self.known.find(&point).is_none()
-                && cluster.room.contains(self.known, &point)
-            {
-                return Ok(Some(point));
-            }
-        }
-        Ok(None)
+        candidates.find(|point| self.known.find(point).is_none() && cluster.room.contains(self.known, point))
     }
 
     /// A crossing of the cluster's flattest side, as far from its first point as any.

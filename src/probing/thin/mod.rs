@@ -5,6 +5,7 @@
 
 mod cluster;
 mod growth;
+mod rivals;
 mod steps;
 
 use cluster::Cluster;
@@ -15,11 +16,12 @@ use super::arena::moved;
 use super::atom::{Atom, Proving, padded};
 use super::cloud::Cloud;
 use super::crossing::between;
+use super::knowledge::Knowledge;
 use super::lab::Lab;
 use super::room::{Band, Room};
 use super::start::Start;
 use crate::exact::Int;
-use crate::exact::vector::sum;
+use crate::exact::vector::{floats, negated, sum};
 use crate::geometry::polynomial::{Halfspace, Lift, Point};
 use crate::numeric::{add_scaled, norm, scale};
 use crate::watch::Watched;
@@ -40,11 +42,23 @@ impl Flat {
         self.label == label && 2 * room.slabs().count() < self.walls.len()
     }
 
+    /// Its first points, and the latest that were met within its walls.
+    fn members(&self, known: &Knowledge) -> Vec<Point> {
+        let later = known.records.iter().rev().filter(|record| record.label == self.label);
+        let later = later
+            .map(|record| &record.point)
+            .filter(|point| self.encloses(point, &known.lift) && !self.points.contains(point));
+        self.points.iter().chain(later.take(16)).cloned().collect()
+    }
+
+    fn encloses(&self, point: &[Int], lift: &Lift) -> bool {
+        let [inside, point] = [&self.points[0], point].map(|point| lift.apply(point));
+        self.walls.iter().all(|wall| wall.holds(&inside) == wall.holds(&point))
+    }
+
     /// Whether the atom is one of its walls, or was found within them and means nothing outside.
     fn owns(&self, atom: &Atom, lift: &Lift) -> bool {
-        let [inside, origin] = [&self.points[0], &atom.proving.origin].map(|point| lift.apply(point));
-        self.walls.contains(&atom.halfspace)
-            || self.walls.iter().all(|wall| wall.holds(&inside) == wall.holds(&origin))
+        self.walls.contains(&atom.halfspace) || self.encloses(&atom.proving.origin, lift)
     }
 }
 
@@ -92,7 +106,10 @@ impl Lab<'_> {
             return Ok(false);
         };
         let room = Room::cell(self.known, record);
-        if room.slabs().count() >= bands.len() || !self.holds_far_away(&mut cluster, &bands)? {
+        let is_known = |band: &Band| {
+            room.slabs().any(|slab| [band.normal.clone(), negated(&band.normal)].contains(&slab.normal))
+        };
+        if bands.iter().all(is_known) || !self.holds_far_away(&mut cluster, &bands)? {
             return Ok(false);
         }
         self.known.keep(&[]);
@@ -115,19 +132,35 @@ impl Lab<'_> {
             let kept: Vec<usize> = (0..known.atoms.len()).filter(outlives).collect();
             let room = Room::around(known, record, |atom| kept.contains(&atom));
             let points =
-                [point.clone()].into_iter().chain(flats().flat_map(|flat| flat.points.clone())).collect();
+                [point.clone()].into_iter().chain(flats().flat_map(|flat| flat.members(known))).collect();
             let mut cluster = Cluster { room, points, label };
-            let (mut enclosures, hull) = (cluster.enclosures(1.5, self.watch)?, cluster.hull(self.watch)?);
-            enclosures.retain(|bands| bands.len() != hull.len());
-            enclosures.extend((hull.len() > cluster.room.slabs().count()).then_some(hull));
-            for bands in enclosures {
-                if self.holds_far_away(&mut cluster, &bands)? || self.holds_between(&mut cluster, &bands)? {
-                    pool.iter().for_each(|&index| drop(self.known.flats.remove(index)));
-                    self.known.keep(&kept);
-                    cluster.room = Room::cell(self.known, record);
-                    return Ok(Some((cluster, bands.iter().all(|band| band.low == band.high))));
-                }
+            if let Some(bands) = self.common_bands(&mut cluster, pool.len() == latest.len())? {
+                pool.iter().for_each(|&index| drop(self.known.flats.remove(index)));
+                self.known.keep(&kept);
+                cluster.room = Room::cell(self.known, record);
+                return Ok(Some((cluster, bands.iter().all(Band::is_equation))));
             }
+        }
+        Ok(None)
+    }
+
+    /// Bands that hold a pooled cluster and pass a test. If its points show none, a `dogged` search adds more.
+    fn common_bands(&mut self, cluster: &mut Cluster, dogged: bool) -> Watched<Option<Vec<Band>>> {
+        let (mut enclosures, hull) = (cluster.enclosures(1.5, self.watch)?, cluster.hull(self.watch)?);
+        enclosures.retain(|bands| bands.len() != hull.len());
+        enclosures.extend((hull.len() > cluster.room.slabs().count()).then_some(hull));
+        for bands in enclosures {
+            // A convex set holds points between its own in any band, so that tells little of a wide one.
+            let telling = cluster.is_vast() || bands.iter().all(Band::is_equation);
+            if self.holds_far_away(cluster, &bands)? || telling && self.holds_between(cluster, &bands)? {
+                return Ok(Some(bands));
+            }
+        }
+        if dogged
+            && cluster.points.len() >= cluster.dimension()
+            && let Growth::Fills(bands) = self.grow(cluster, true)?
+        {
+            return Ok(Some(bands));
         }
         Ok(None)
     }
@@ -157,7 +190,7 @@ impl Lab<'_> {
         let cloud = Cloud::within(&all, &vec![1.0; radii.len()], self.watch)?;
         let mut asked = 0;
         // The set may be a narrow wedge, so tries lean the way that it is known to go.
-        let mut lean: Vec<f64> = cluster.outwards().iter().map(Int::to_f64).collect();
+        let mut lean = floats(&cluster.outwards());
         let length = norm(&lean).max(1.0);
         scale(&mut lean, 2.0 * norm(&radii) / length);
         for attempt in 0..12 {

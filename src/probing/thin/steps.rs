@@ -36,7 +36,7 @@ impl Lab<'_> {
         let dimension = self.known.arena.dimension();
         let mut equations: Vec<Vec<Int>> = Vec::new();
         let mut width = dimension;
-        for band in room.bands.iter().filter(|band| band.low == band.high) {
+        for band in room.bands.iter().filter(|band| band.is_equation()) {
             let mut equation = band.normal.clone();
             if let Some(modulus) = &band.modulus {
                 equation.resize(width, Int::ZERO);
