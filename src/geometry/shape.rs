@@ -68,7 +68,7 @@ impl Shape {
         }
     }
 
-    /// A shape that fits `table` as `formula` does, with equations where they make it shorter.
+    /// A shape that fits `table` as `formula` does, with equations where they make it shorter, and short parts first.
     ///
     /// The table has a column for each atom.
     pub fn with_equations(
@@ -90,6 +90,7 @@ impl Shape {
             let costs: Vec<f64> = atoms.iter().map(|atom| f64::from(!atom.equation)).collect();
             formula = std::cmp::min_by_key(formula, logic::fit(&wider, &costs, None, watch)?, logic::size);
         }
+        formula.sort(&|atom| atoms[atom].terms.len());
         Ok(Self::over(&formula, |index| atoms[index].clone()))
     }
 }

@@ -143,6 +143,22 @@ impl Formula {
         }
     }
 
+    /// Puts the lighter operands of each gate first, given each atom's weight. Returns the whole's weight.
+    pub fn sort(&mut self, weight: &impl Fn(usize) -> usize) -> usize {
+        match self {
+            Self::Constant(_) => 0,
+            Self::Literal(atom, _) => weight(*atom),
+            Self::Node(_, operands) => {
+                let mut weighed: Vec<_> =
+                    operands.drain(..).map(|mut operand| (operand.sort(weight), operand)).collect();
+                weighed.sort_by_key(|&(weight, _)| weight);
+                let (weights, sorted): (Vec<usize>, _) = weighed.into_iter().unzip();
+                *operands = sorted;
+                weights.iter().sum()
+            }
+        }
+    }
+
     /// Holds where this formula has `value`.
     pub fn equal_to(self, value: bool) -> Self {
         if value { self } else { !self }

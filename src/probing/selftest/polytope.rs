@@ -67,7 +67,10 @@ impl Polytope {
         let walls = atoms.filter(|&atom| known.atoms[atom].is_linear(&known.lift)).map(wall).chain(faces);
         let mut polytope = Self { walls: walls.collect(), centre: start.position.clone(), size: 0.0 };
         for count in 2..8 {
-            let corner = polytope.corner(None, rng);
+            // The record is often on a wall, which the centre must leave.
+            let depth = |wall: &&Wall| wall.depth(&polytope.centre).max(0.0).to_bits();
+            let nearest = polytope.walls.iter().min_by_key(depth).filter(|_| count % 2 == 1);
+            let corner = polytope.corner(nearest.map(|wall| (wall, 2.0)), rng);
             polytope.size = polytope.size.max(2.0 * apart(&corner, &polytope.centre));
             polytope.centre = towards(&polytope.centre, &corner, 1.0 / f64::from(count));
         }
@@ -76,13 +79,13 @@ impl Polytope {
 
     /// Follows a random direction to a wall, then along that wall to the next, and so on to a corner.
     ///
-    /// The direction leans towards the wall that is `sought`.
-    pub fn corner(&self, sought: Option<&Wall>, rng: &mut Random) -> Vec<f64> {
+    /// The direction may `lean` away from a wall by some multiple of its length, or towards it if that is negative.
+    pub fn corner(&self, lean: Option<(&Wall, f64)>, rng: &mut Random) -> Vec<f64> {
         let mut position = self.centre.clone();
         let mut direction: Vec<f64> = position.iter().map(|_| rng.sample(StandardNormal)).collect();
-        if let Some(wall) = sought {
-            let lean = 2.0 * norm(&direction);
-            add_scaled(&mut direction, -lean, &wall.normal);
+        if let Some((wall, factor)) = lean {
+            let length = norm(&direction);
+            add_scaled(&mut direction, factor * length, &wall.normal);
         }
         let mut touched: Vec<Vec<f64>> = Vec::new();
         while touched.len() < position.len() {
@@ -108,7 +111,7 @@ impl Polytope {
 
     /// A random position on a wall, among a few of its corners.
     pub fn on_wall(&self, wall: &Wall, rng: &mut Random) -> Option<Vec<f64>> {
-        let corners: Vec<Vec<f64>> = (0..3).map(|_| self.corner(Some(wall), rng)).collect();
+        let corners: Vec<Vec<f64>> = (0..3).map(|_| self.corner(Some((wall, -2.0)), rng)).collect();
         let touching = corners.into_iter().filter(|corner| wall.depth(corner) < 1e-9);
         touching.reduce(|mixed, corner| towards(&mixed, &corner, rng.random_range(0.2..0.6)))
     }
