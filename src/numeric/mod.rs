@@ -18,6 +18,12 @@ pub fn norm(a: &[f64]) -> f64 {
     dot(a, a).sqrt()
 }
 
+/// The Euclidean distance.
+#[inline]
+pub fn distance(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(x, y)| (x - y) * (x - y)).sum::<f64>().sqrt()
+}
+
 /// `target += factor * step`, over the shorter of the two.
 #[inline]
 pub fn add_scaled(target: &mut [f64], factor: f64, step: &[f64]) {

@@ -85,6 +85,15 @@ impl Arena {
         self.widths.iter().zip(&self.kinds).map(radius).collect()
     }
 
+    pub fn categories(&self) -> impl Iterator<Item = usize> {
+        (0..self.dimension()).filter(|&axis| self.kinds[axis] == Axis::Category)
+    }
+
+    /// The point's code for each category.
+    pub fn codes(&self, point: &[Int]) -> Vec<Int> {
+        self.categories().map(|axis| point[axis].clone()).collect()
+    }
+
     pub fn is_open(&self, axis: usize) -> bool {
         !matches!(self.bounds.0[axis], (Some(_), Some(_)))
     }

@@ -46,6 +46,16 @@ impl Atom {
         Self { halfspace: halfspace.canonical().0, test: Test::AtLeast, proving }
     }
 
+    /// A test of one variable, which cannot be tilted.
+    pub fn on_axis(lift: &Lift, axis: usize, test: Test, bound: &Int, origin: &[Int]) -> Self {
+        Self { halfspace: threshold(lift, axis, bound.clone()), test, proving: Proving::exact(origin) }
+    }
+
+    /// Whether it may be only a patch on another atom. No test rules that out among curves.
+    pub fn is_doubtful(&self, lift: &Lift) -> bool {
+        !self.proving.sure || !lift.is_linear()
+    }
+
     #[inline]
     pub fn holds(&self, lifted: &[Int]) -> bool {
         let Halfspace { normal, bound } = &self.halfspace;

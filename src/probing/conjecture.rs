@@ -10,8 +10,10 @@ use super::crossing::between;
 use super::knowledge::Knowledge;
 use super::lab::Lab;
 use crate::counterexamples::Learner;
+use crate::exact::Int;
 use crate::geometry::polynomial::Point;
 use crate::geometry::shape::Shape;
+use crate::numeric::distance;
 use crate::watch::Watched;
 
 /// A facet has no room to be recovered on axes of at most this width.
@@ -22,6 +24,8 @@ const LONGEST: usize = 9;
 const STAIRS: usize = 3;
 /// This many atoms that passed no test may be patches on a few planes. Curves need fewer.
 const PATCHES: usize = 8;
+/// Each probe is the best of at least this many pairs.
+const CANDIDATES: usize = 16;
 
 #[derive(Default)]
 pub struct Conjecture {
@@ -30,6 +34,8 @@ pub struct Conjecture {
     told: usize,
     /// How many atoms it took for them.
     atoms: usize,
+    /// The shapes that were refuted, in order.
+    refuted: Vec<Shape>,
 }
 
 impl Knowledge {
@@ -75,25 +81,44 @@ impl Lab<'_> {
             let shape = learner.propose_within(limit + 3, self.watch)?;
             state.atoms = shape.as_ref().map_or(2 * limit, |shape| shape.atoms.len());
             match shape {
-                Some(shape) if self.refutes(&shape)? => {}
+                Some(shape) if self.refutes(&shape, &state.refuted)? => state.refuted.push(shape),
                 shape => return Ok(shape.filter(|shape| shape.atoms.len() <= limit)),
             }
         }
     }
 
-    fn refutes(&mut self, shape: &Shape) -> Watched<bool> {
-        let pairs =
-            (10 + 2 * shape.atoms.len() * self.known.arena.dimension()) * if self.alone { 3 } else { 1 };
-        for _ in 0..pairs.div_ceil(self.workers) {
-            let batch: Vec<Point> = (0..self.workers).flat_map(|_| self.astride_boundary(shape)).collect();
-            self.speculate(batch.iter().map(|point| &point[..]))?;
-            for point in batch {
+    /// Asks about the points on the shape's boundaries that are most in doubt, until one shows it wrong.
+    fn refutes(&mut self, shape: &Shape, earlier: &[Shape]) -> Watched<bool> {
+        let size = shape.atoms.len() * self.known.arena.dimension();
+        let probes = (7 + 3 * size / 2) * if self.alone { 5 } else { 1 };
+        for _ in 0..probes.div_ceil(self.workers) {
+            let mut batch: Vec<Point> =
+                (0..CANDIDATES + 4 * self.workers).flat_map(|_| self.astride_boundary(shape)).collect();
+            batch.retain(|point| self.known.find(point).is_none());
+            let doubt = |point: Point| (self.doubt(shape, earlier, &point), point);
+            let mut batch: Vec<(f64, Point)> = batch.into_iter().map(doubt).collect();
+            batch.sort_by(|a, b| b.0.total_cmp(&a.0));
+            batch.truncate(self.workers);
+            self.speculate(batch.iter().map(|(_, point)| &point[..]))?;
+            for (_, point) in batch {
                 if self.ask(&point)? != shape.holds(&point) {
                     return Ok(true);
                 }
             }
         }
         Ok(false)
+    }
+
+    /// How much the shapes before it, and the nearest records, speak against the shape's label for a point.
+    fn doubt(&self, shape: &Shape, earlier: &[Shape], point: &[Int]) -> f64 {
+        let (label, position) = (shape.holds(point), self.known.arena.relative(point));
+        let mut nearest = [1.0f64; 2];
+        for record in self.known.records.iter().rev().take(512) {
+            let nearest = &mut nearest[usize::from(record.label == label)];
+            *nearest = nearest.min(distance(&record.position, &position));
+        }
+        let dissent = earlier.iter().rev().take(6).filter(|rival| rival.holds(point) != label).count();
+        dissent as f64 + 10.0 * (nearest[1] - nearest[0])
     }
 
     /// Two neighbours that the shape tells apart, if it has any, and otherwise a random point.

@@ -38,8 +38,8 @@ pub struct Knowledge {
     pub moduli: Vec<Int>,
     pub setbacks: Setbacks,
     pub flats: Vec<Flat>,
-    /// How many records there were when one atom was last sought for them all.
-    pub unified: usize,
+    /// For each choice of categories, how many records it had when one plane was last sought for them.
+    pub unified: FxHashMap<Vec<Int>, usize>,
     /// How many corners of each term, by its key, have been probed.
     pub probed: FxHashMap<u64, usize>,
 }
@@ -57,7 +57,7 @@ impl Knowledge {
             moduli,
             setbacks: Setbacks::default(),
             flats: Vec::new(),
-            unified: 0,
+            unified: FxHashMap::default(),
             probed: FxHashMap::default(),
         }
     }

@@ -20,6 +20,7 @@ mod selftest;
 mod slices;
 mod start;
 mod thin;
+mod unify;
 
 use rand::prelude::*;
 

@@ -2,13 +2,14 @@
 
 use super::arena::{Axis, moved};
 use super::atom::Atom;
+use super::cloud::Cloud;
 use super::facet::{Facet, roundest};
+use super::knowledge::Record;
 use super::lab::Lab;
 use super::room::Room;
 use crate::exact::vector::dot;
 use crate::geometry::polynomial::{Halfspace, Point};
 use crate::geometry::separation::{Separation, Strictness, separate};
-use crate::logic::Formula;
 use crate::numeric::norm;
 use crate::watch::Watched;
 
@@ -32,7 +33,7 @@ impl Lab<'_> {
         let records = known.records.iter().enumerate();
         let right = records
             .filter(|(index, other)| *index == record || known.formula.holds(&other.signs) == other.label);
-        let side = |(_, other): (usize, &super::knowledge::Record)| {
+        let side = |(_, other): (usize, &Record)| {
             Some((other.point.clone(), room.inside_label_of(known, &other.signs)? == other.label))
         };
         right.filter_map(side).collect()
@@ -92,40 +93,8 @@ impl Lab<'_> {
         Ok(better)
     }
 
-    /// Replaces several doubtful atoms by one, if one fits every record.
-    pub fn unify(&mut self) -> Watched<()> {
-        let known = &*self.known;
-        let doubtful = !known.lift.is_linear() || known.atoms.iter().any(|atom| !atom.proving.sure);
-        let due = 4 * known.records.len() > 5 * known.unified && !known.arena.kinds.contains(&Axis::Category);
-        if known.atoms.len() < 2 || !doubtful || !due {
-            return Ok(());
-        }
-        self.known.unified = self.known.records.len();
-        let witnesses: Vec<(Point, bool)> =
-            self.known.records.iter().map(|record| (record.point.clone(), record.label)).collect();
-        let ends = [true, false].map(|label| witnesses.iter().rposition(|witness| witness.1 == label));
-        let [Some(inside), Some(outside)] = ends else { return Ok(()) };
-        if !self.is_separable(&witnesses)? {
-            return Ok(());
-        }
-        let room = Room::around(self.known, inside, |_| false);
-        let crossing = self.bisect(&room, witnesses[inside].0.clone(), witnesses[outside].0.clone())?;
-        let free = vec![true; self.known.arena.dimension()];
-        if let Some((halfspace, proving)) = Facet::recover(self, &room, &crossing, &free, &witnesses)?
-            && self
-                .known
-                .records
-                .iter()
-                .all(|record| halfspace.holds(&self.known.lift.apply(&record.point)) == record.label)
-        {
-            self.known.keep(&[]);
-            self.known.adopt(Atom::plane(&halfspace, proving));
-            self.known.formula = Formula::Literal(0, halfspace.canonical().1);
-        }
-        Ok(())
-    }
-
-    fn is_separable(&self, witnesses: &[(Point, bool)]) -> Watched<bool> {
+    /// Whether some plane has each point on its side.
+    pub fn is_separable(&self, witnesses: &[(Point, bool)]) -> Watched<bool> {
         let lifted: Vec<_> = witnesses.iter().map(|(point, _)| self.known.lift.apply(point)).collect();
         let sides: Vec<bool> = witnesses.iter().map(|&(_, side)| side).collect();
         let found =
@@ -138,7 +107,7 @@ impl Lab<'_> {
         let (start, held) =
             (self.known.records[record].point.clone(), self.known.records[record].signs.get(atom));
         let gradient = self.known.atoms[atom].gradient(&start, &self.known.lift);
-        let cloud = super::cloud::Cloud::within(&room.bands, &vec![1.0; start.len()], self.watch)?;
+        let cloud = Cloud::within(&room.bands, &vec![1.0; start.len()], self.watch)?;
         for power in 0..24 {
             let length = 2.0 * 8f64.powi(power) * if held { 1.0 } else { -1.0 } / norm(&gradient);
             let point = cloud.snap(moved(&start, gradient.iter().map(|slope| slope * length)), |_| 0.0);

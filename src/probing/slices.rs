@@ -4,7 +4,7 @@
 //! slice of the space, and then looked for in the neighbouring slices.
 
 use super::arena::{Axis, moved};
-use super::atom::{Atom, Proving, Test, threshold};
+use super::atom::{Atom, Test};
 use super::crossing::Crossing;
 use super::facet::{Facet, Found};
 use super::lab::Lab;
@@ -63,12 +63,7 @@ impl Lab<'_> {
             _ => (Test::AtLeast, vec![inside.max(outside)]),
         };
         let adopted = bounds.into_iter().map(|bound| {
-            let halfspace = threshold(&self.known.lift, axis, bound.clone());
-            self.known.adopt(Atom {
-                halfspace,
-                test: test.clone(),
-                proving: Proving::exact(&crossing.inside),
-            })
+            self.known.adopt(Atom::on_axis(&self.known.lift, axis, test.clone(), bound, &crossing.inside))
         });
         adopted.filter(|&new| new).count() > 0
     }

@@ -7,6 +7,7 @@ use super::lab::Lab;
 use super::room::Room;
 use crate::exact::Int;
 use crate::logic::Effort;
+use crate::numeric::distance;
 use crate::watch::Watched;
 
 /// The best distance for a pair to bisect, as a share of the box.
@@ -125,11 +126,8 @@ impl Lab<'_> {
         let records = &self.known.records;
         let pairs = inside.iter().flat_map(|&a| outside.iter().map(move |&b| (a, b)));
         let cost = |&(a, b): &(usize, usize)| {
-            let squares =
-                records[a].position.iter().zip(&records[b].position).map(|(x, y)| (x - y) * (x - y));
-            let distance = squares.sum::<f64>().sqrt();
             // Points that are very close were probes of one crossing, which may have been a corner.
-            (distance / CLOSE).ln().abs().to_bits()
+            (distance(&records[a].position, &records[b].position) / CLOSE).ln().abs().to_bits()
         };
         let chosen = if attempt == 1 { pairs.min_by_key(cost) } else { pairs.choose(self.rng) };
         chosen.expect("a record of each label")

@@ -83,6 +83,19 @@ def test_a_slab_is_grown_from_points_that_are_close_together(family, seed):
     assert len(result.rule.atoms) <= len(target.atoms)
 
 
+def test_real_weights_over_a_category_and_a_flag_take_one_plane_a_category():
+    class Model:
+        def predict(self, points):
+            shifts = {"north": 0.31, "south": -0.47}
+            return [
+                0.0123457 * age + 1.7320508e-5 * income + 0.2718282 * member + shifts[region] > 2.236068
+                for age, income, region, member in points.tolist()
+            ]
+
+    space = {"age": (18, 90), "income": (0, 200_000), "region": ["north", "south"], "member": bool}
+    assert len(ft.learn(Model(), space).rule.atoms) == 3
+
+
 def test_one_example_reveals_an_equation():
     def on_the_line(x, y, z):
         return 3 * x - 7 * y + 2 * z == 1_000
@@ -109,7 +122,7 @@ def test_idle_workers_get_wider_batches():
         batches.clear()
         _core.Prober([(0, target.n)] * target.d, 1, 0, False, workers).propose(ask)
         rounds.append(len(batches))
-    assert 2 * rounds[1] < rounds[0]
+    assert 2.5 * rounds[1] < rounds[0]
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -39,11 +39,15 @@ impl Facet<'_> {
         };
         let (mut reach, mut ceiling) = (self.radius.max(seen), self.radius_limit(lab));
         let needed = if lab.alone { 2.0 * CONVINCED } else { CONVINCED };
+        let mut ready = Vec::new();
         for _ in 0..if lab.alone { 6 } else { 4 } {
             if distance < 2.0 * self.radius {
                 break;
             }
-            let Some(pair) = self.far_pair(lab, guess, distance)? else {
+            if ready.is_empty() {
+                ready = self.far_pairs(lab, guess, distance)?;
+            }
+            let Some(pair) = ready.pop() else {
                 (ceiling, distance) = (distance / 2.0, distance / 3.0);
                 continue;
             };
@@ -56,7 +60,7 @@ impl Facet<'_> {
                 {
                     return Ok(None);
                 }
-                if self.audit(lab, &point, inside)? == Some(true) {
+                if self.audit(lab, &point, inside)? {
                     self.admit(vec![self.example(&point, inside, Trust::Bracketed)], lab)?;
                     return Ok(None);
                 }
@@ -148,6 +152,16 @@ impl Facet<'_> {
             }
         }
         Ok(None)
+    }
+
+    /// As many tight pairs at this distance as the workers label at once.
+    fn far_pairs(&self, lab: &mut Lab, guess: &Guess, distance: f64) -> Watched<Vec<[Point; 2]>> {
+        let mut pairs = Vec::new();
+        for _ in 0..lab.workers.div_ceil(2).min(4) {
+            pairs.extend(self.far_pair(lab, guess, distance)?);
+        }
+        lab.speculate(pairs.iter().flatten().map(|point| &point[..]))?;
+        Ok(pairs)
     }
 
     fn far_pair(&self, lab: &mut Lab, guess: &Guess, distance: f64) -> Watched<Option<[Point; 2]>> {

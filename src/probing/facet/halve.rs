@@ -30,17 +30,18 @@ impl Facet<'_> {
             return Ok(false);
         }
         lab.speculate(points.iter().map(|point| &point[..]))?;
+        let period = if self.thin || self.extent < 1024.0 { AUDIT_PERIOD } else { 3 * AUDIT_PERIOD };
+        let mut answers = Vec::new();
         for (index, point) in points.into_iter().enumerate() {
             let inside = self.side(lab, &point)?;
-            let due = index == 0
-                && step.is_multiple_of(if self.thin || self.extent < 1024.0 {
-                    AUDIT_PERIOD
-                } else {
-                    3 * AUDIT_PERIOD
-                });
-            let remote = self.distance_to_bracketed(&point) > AUDIT_DISTANCE * self.extent;
-            let audit =
-                if due || remote || !self.ends.is_empty() { self.audit(lab, &point, inside)? } else { None };
+            let due = index == 0 && step.is_multiple_of(period)
+                || self.distance_to_bracketed(&point) > AUDIT_DISTANCE * self.extent
+                || !self.ends.is_empty();
+            answers.push((due.then(|| self.partner(lab, &point, inside)).flatten(), point, inside));
+        }
+        lab.speculate(answers.iter().filter_map(|(partner, ..)| partner.as_deref()))?;
+        for (partner, point, inside) in answers {
+            let audit = partner.map(|partner| Ok(self.side(lab, &partner)? != inside)).transpose()?;
             let example = self.example(
                 &point,
                 inside,
@@ -87,14 +88,15 @@ impl Facet<'_> {
     /// Points that split the cone evenly, as near to the crossing as there are any.
     fn uncertain_points(&mut self, lab: &mut Lab) -> Watched<Vec<Point>> {
         let limit = self.radius_limit(lab);
-        let (mut last_tries, mut misses) = (0, 0);
+        let (mut last_tries, mut misses, mut found) = (0, 0, Vec::<(f64, Point)>::new());
+        let stride = (lab.workers.min(8) as f64).cbrt();
         while last_tries < 3 {
             last_tries += usize::from(self.radius >= limit);
             let (surface, steps) =
                 (self.cone.surface(&self.chart, 0.3 * self.tolerance), std::mem::take(&mut self.steps));
             let tracer = Tracer::new(surface, steps, &self.room.bands, self.radii(self.radius), lab.watch)?;
-            let (mut found, mut deviations) = (Vec::<(f64, Point)>::new(), Vec::new());
-            let wanted = if last_tries > 1 { SURE } else { EVEN };
+            let mut deviations = Vec::new();
+            let wanted = if last_tries > 1 { SURE } else { EVEN * stride };
             for draw in 0..(8 + 24 * last_tries) * lab.workers {
                 let anchor = if tracer.is_flat() { None } else { self.bracketed().choose(lab.rng) };
                 let point = tracer.draw(
@@ -121,18 +123,25 @@ impl Facet<'_> {
             }
             self.steps = tracer.into_steps();
             self.tolerance = deviations.iter().sum::<f64>() / deviations.len() as f64;
-            if !found.is_empty() {
-                found.sort_by(|a, b| a.0.total_cmp(&b.0));
-                return Ok(found.into_iter().take(lab.workers).map(|(_, point)| point).collect());
+            if found.len() >= lab.workers || !found.is_empty() && last_tries > 0 {
+                break;
             }
             misses += 1;
             self.radius = (self.radius * GROWTH.powi(1 + misses / 3)).min(limit);
         }
-        Ok(Vec::new())
+        // A whole batch of answers leaves little in doubt at this radius.
+        self.radius = (self.radius * stride).min(limit);
+        found.sort_by(|a, b| a.0.total_cmp(&b.0));
+        Ok(found.into_iter().take(lab.workers).map(|(_, point)| point).collect())
     }
 
-    /// Whether the other side is found just past the uncertain band; `None` if that is out of the room.
-    pub(super) fn audit(&self, lab: &mut Lab, point: &[Int], inside: bool) -> Watched<Option<bool>> {
+    /// Whether the other side is found just past the uncertain band.
+    pub(super) fn audit(&self, lab: &mut Lab, point: &[Int], inside: bool) -> Watched<bool> {
+        self.partner(lab, point, inside).map_or(Ok(false), |partner| Ok(self.side(lab, &partner)? != inside))
+    }
+
+    /// The point just past the uncertain band from this one, if it is in the room.
+    fn partner(&self, lab: &Lab, point: &[Int], inside: bool) -> Option<Point> {
         let (here, sign) = (self.cone.forecast(&self.chart.features(point)), if inside { -1.0 } else { 1.0 });
         let rise = (SURE * here.deviation - sign * here.height).max(0.0);
         let mut partner = point.to_vec();
@@ -146,9 +155,6 @@ impl Facet<'_> {
             let (slope, length) = (norm(&gradient), rise / norm(&gradient) + 1.0);
             partner = moved(point, gradient.iter().map(|x| sign * length * x / slope));
         }
-        if !self.room.contains(lab.known, &partner) {
-            return Ok(None);
-        }
-        Ok(Some(self.side(lab, &partner)? != inside))
+        self.room.contains(lab.known, &partner).then_some(partner)
     }
 }

@@ -9,7 +9,7 @@ mod term;
 
 use std::collections::VecDeque;
 
-use polytope::{apart, towards};
+use polytope::towards;
 use rand::prelude::*;
 use term::{Region, Term};
 
@@ -17,7 +17,7 @@ use super::cloud::Cloud;
 use super::lab::Lab;
 use crate::geometry::polynomial::Point;
 use crate::logic::Bits;
-use crate::numeric::add_scaled;
+use crate::numeric::{add_scaled, distance};
 use crate::watch::Watched;
 
 /// A probe this share of its term's size from a labelled point is left to the teacher.
@@ -88,7 +88,7 @@ impl Lab<'_> {
             let alike = known.records.iter().filter(|record| record.signs == signs);
             // The box's faces are far from everything, and no likelier to matter for that.
             let inland = position.iter().map(|x| x.min(1.0 - x)).fold(1.0, f64::min);
-            alike.map(|record| apart(&record.position, &position)).fold(1.0, f64::min)
+            alike.map(|record| distance(&record.position, &position)).fold(1.0, f64::min)
                 * (inland + 0.1).min(0.25)
         };
         let candidates = (0..3).map(|_| known.arena.random(self.rng)).map(|point| (novelty(&point), point));
@@ -144,7 +144,7 @@ impl Lab<'_> {
             let Some(position) = position else { continue };
             let distances = members.iter().map(|&index| &self.known.records[index]).filter_map(|record| {
                 // A told point sits on a boundary, and so vouches for that very spot only.
-                Some(apart(&record.position, &position)).filter(|&distance| !record.told || distance < 1e-3)
+                Some(distance(&record.position, &position)).filter(|&apart| !record.told || apart < 1e-3)
             });
             let nearest = distances.fold(f64::INFINITY, f64::min);
             if nearest > best.0 {

@@ -3,7 +3,7 @@
 use rand::prelude::*;
 use rand_distr::StandardNormal;
 
-use crate::numeric::{add_scaled, dot, norm, scale};
+use crate::numeric::{add_scaled, distance, dot, norm, scale};
 use crate::probing::Random;
 use crate::probing::knowledge::{Knowledge, Record};
 
@@ -71,7 +71,7 @@ impl Polytope {
             let depth = |wall: &&Wall| wall.depth(&polytope.centre).max(0.0).to_bits();
             let nearest = polytope.walls.iter().min_by_key(depth).filter(|_| count % 2 == 1);
             let corner = polytope.corner(nearest.map(|wall| (wall, 2.0)), rng);
-            polytope.size = polytope.size.max(2.0 * apart(&corner, &polytope.centre));
+            polytope.size = polytope.size.max(2.0 * distance(&corner, &polytope.centre));
             polytope.centre = towards(&polytope.centre, &corner, 1.0 / f64::from(count));
         }
         polytope
@@ -115,10 +115,6 @@ impl Polytope {
         let touching = corners.into_iter().filter(|corner| wall.depth(corner) < 1e-9);
         touching.reduce(|mixed, corner| towards(&mixed, &corner, rng.random_range(0.2..0.6)))
     }
-}
-
-pub fn apart(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(x, y)| (x - y) * (x - y)).sum::<f64>().sqrt()
 }
 
 /// The position this share of the way to the goal.
