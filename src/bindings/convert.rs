@@ -1,4 +1,4 @@
-//! Integers across the boundary: a machine word where that holds the value, else signed bytes.
+//! Integers across the boundary: a machine word where that holds the value, else bytes.
 
 use pyo3::exceptions::PyOverflowError;
 use pyo3::intern;
@@ -103,12 +103,13 @@ impl<'py> IntoPyObject<'py> for &Int {
         if let Some(word) = self.to_i64() {
             return Ok(word.into_pyobject(py)?.into_any());
         }
-        if let Some(words) = self.to_i128() {
-            return Ok(words.into_pyobject(py)?.into_any());
-        }
-        let ByteMethods { from_bytes, signed, .. } = byte_methods(py)?;
-        let bytes = PyBytes::new(py, &self.to_le_bytes());
-        from_bytes.bind(py).call((bytes, intern!(py, "little")), Some(signed.bind(py)))
+        // A call with `signed=True` would cost more than the negation.
+        let bytes = PyBytes::new_with(py, 8 * self.bits().div_ceil(64), |bytes| {
+            self.write_magnitude(bytes);
+            Ok(())
+        })?;
+        let size = byte_methods(py)?.from_bytes.bind(py).call1((bytes,))?;
+        if self.is_negative() { size.neg() } else { Ok(size) }
     }
 }
 

@@ -3,11 +3,31 @@
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PyTuple;
+use pyo3::types::{PyBool, PyTuple};
 use rustc_hash::FxHashMap;
 
 use super::detached::detached;
 use crate::logic::{self, Bits, Effort, Formula, Gate, Table};
+
+impl FromPyObject<'_, '_> for Formula {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        if let Ok(constant) = object.cast::<PyBool>() {
+            return Ok(Self::Constant(constant.is_true()));
+        }
+        let Ok(node) = object.cast::<PyTuple>() else { return object.extract().map(Self::atom) };
+        let gate = match node.get_item(0)?.extract()? {
+            "not" => return Ok(!node.get_item(1)?.extract::<Self>()?),
+            "and" => Gate::And,
+            "or" => Gate::Or,
+            "xor" => Gate::Xor,
+            other => return Err(PyValueError::new_err(format!("{other:?} is not a gate"))),
+        };
+        let operands = node.iter().skip(1).map(|operand| operand.extract());
+        Ok(Self::join(gate, operands.collect::<PyResult<Vec<_>>>()?))
+    }
+}
 
 impl<'py> IntoPyObject<'py> for Formula {
     type Target = PyAny;

@@ -32,8 +32,8 @@ impl<'py> IntoPyObject<'py> for Comparison {
     type Error = PyErr;
 
     fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
-        let relation = if self.equation { "==" } else { ">=" };
-        if let Some(modulus) = self.modulus {
+        let relation = if self.test.equation { "==" } else { ">=" };
+        if let Some(modulus) = self.test.modulus {
             let form = PyTuple::new(
                 py,
                 self.terms.into_iter().map(|(coefficient, monomial)| (coefficient, monomial[0])),

@@ -6,32 +6,11 @@ use std::ops::Range;
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyTuple};
 
 use super::detached::detached;
 use crate::exact::Int;
 use crate::geometry::signs::{BLOCK_ROWS, Block, Column, Sum, Words};
-use crate::logic::{Bits, Formula, Gate};
-
-impl FromPyObject<'_, '_> for Formula {
-    type Error = PyErr;
-
-    fn extract(object: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
-        if let Ok(constant) = object.cast::<PyBool>() {
-            return Ok(Self::Constant(constant.is_true()));
-        }
-        let Ok(node) = object.cast::<PyTuple>() else { return object.extract().map(Self::atom) };
-        let gate = match node.get_item(0)?.extract()? {
-            "not" => return Ok(!node.get_item(1)?.extract::<Self>()?),
-            "and" => Gate::And,
-            "or" => Gate::Or,
-            "xor" => Gate::Xor,
-            other => return Err(PyValueError::new_err(format!("{other:?} is not a gate"))),
-        };
-        let operands = node.iter().skip(1).map(|operand| operand.extract());
-        Ok(Self::join(gate, operands.collect::<PyResult<Vec<_>>>()?))
-    }
-}
+use crate::logic::{Bits, Formula};
 
 impl FromPyObject<'_, '_> for Sum {
     type Error = PyErr;

@@ -21,7 +21,7 @@ use search::Search;
 use crate::exact::Int;
 
 use crate::geometry::polynomial::{Bounds, Halfspace, Lift};
-use crate::geometry::shape::Shape;
+use crate::geometry::shape::{Comparison, Shape, Test};
 use crate::logic::{Bits, Formula, Gate};
 use crate::watch::{Watch, Watched};
 
@@ -128,7 +128,7 @@ impl Learner {
     /// The latest hypothesis.
     pub fn best(&self) -> Shape {
         let Hypothesis { planes, equations_from, formula } = &self.hypothesis;
-        Shape::new(&self.lift, formula, |index| (&planes[index], index >= *equations_from))
+        Shape::new(formula, |at| Comparison::new(&self.lift, &planes[at], Test::plain(at >= *equations_from)))
     }
 
     /// Hands a waiting counterexample to the search.

@@ -81,7 +81,7 @@ impl Int {
     pub fn to_f64(&self) -> f64 {
         match &self.0 {
             Small(value) => *value as f64,
-            Big(value) => value.to_f64().value(),
+            Big(value) => big_to_f64(value),
         }
     }
 
@@ -117,9 +117,13 @@ impl Int {
         Self::from_big(IBig::from_le_bytes(bytes))
     }
 
-    /// Writes two's complement, least significant byte first.
-    pub fn to_le_bytes(&self) -> Box<[u8]> {
-        self.with_big(IBig::to_le_bytes)
+    /// Writes the absolute value over zeros, most significant byte first. They must fill enough 64-bit limbs.
+    pub fn write_magnitude(&self, bytes: &mut [u8]) {
+        self.with_big(|value| {
+            for (chunk, word) in bytes.rchunks_exact_mut(size_of::<Word>()).zip(value.as_sign_words().1) {
+                chunk.copy_from_slice(&word.to_be_bytes());
+            }
+        })
     }
 
     /// Reads two's complement limbs.
@@ -235,6 +239,18 @@ impl Int {
         let product = |(x, y): (&Self, &Self)| x.with_big(|x| y.with_big(|y| x * y));
         Self::from_big(pairs.map(product).fold(IBig::ZERO, Add::add))
     }
+}
+
+/// Rounds the leading words once, with their last bit set if any later one is.
+fn big_to_f64(value: &IBig) -> f64 {
+    let (sign, words) = value.as_sign_words();
+    let (rest, leading) = words.split_at(words.len().saturating_sub((u128::BITS / Word::BITS) as usize));
+    let top = leading.iter().rfold(0, |high, &word| high << Word::BITS | u128::from(word));
+    let cut = (u128::BITS - top.leading_zeros()).saturating_sub(63);
+    let inexact = top.trailing_zeros() < cut || rest.iter().any(|&word| word != 0);
+    let exponent = (u64::from(cut) + rest.len() as u64 * u64::from(Word::BITS)).min(1023);
+    let size = ((top >> cut) as i64 | i64::from(inexact)) as f64 * f64::from_bits((1023 + exponent) << 52);
+    if sign == Sign::Negative { -size } else { size }
 }
 
 /// One step of Euclid's algorithm, which evens out the lengths, then Stein's.
@@ -405,7 +421,10 @@ mod tests {
             assert_eq!((negated, x.to_i128()), (Int::from(-a), Some(a)));
             assert_eq!(x.cmp(&y), a.cmp(&b));
             assert_eq!((&x << 5, &x >> 5), (Int::from(a << 5), Int::from(a >> 5)));
-            assert_eq!(Int::from_le_bytes(&x.to_le_bytes()), x);
+            assert_eq!(Int::from_le_bytes(&a.to_le_bytes()), x);
+            let mut bytes = [0; 16];
+            x.write_magnitude(&mut bytes);
+            assert_eq!(i128::from_be_bytes(bytes), a.abs());
             if b != 0 {
                 assert_eq!(x.div_euclid(&y), Int::from(a.div_euclid(b)));
                 assert_eq!(x.rem_euclid(&y), Int::from(a.rem_euclid(b)));
@@ -421,6 +440,16 @@ mod tests {
         for (a, b) in (0..70).flat_map(|a| (0..70).map(move |b| (a, b))) {
             let greatest = (1..=a.max(b)).rfind(|divisor| a % divisor == 0 && b % divisor == 0);
             assert_eq!(word_gcd(a, b), greatest.unwrap_or(0));
+        }
+    }
+
+    #[test]
+    fn long_integers_round_to_the_nearest_float() {
+        for (shift, low) in (11..1100).flat_map(|shift| [-1, 0, 1].map(|low| (shift, low))) {
+            for odd in [(1i64 << 53) + 1, (1 << 53) + 3, -(1 << 54) + 1] {
+                let value = (Int::from(odd) << shift) + Int::from(low);
+                assert_eq!(value.to_f64(), value.with_big(|value| value.to_f64().value()));
+            }
         }
     }
 

@@ -68,6 +68,34 @@ pub fn add_product(total: &mut [u64], x: &[u64], y: &[u64]) {
     }
 }
 
+/// `total += x * y + u * v`. Long values go column by column, where no carry waits for a product.
+#[inline(always)]
+pub fn add_products(total: &mut [u64], [x, y]: [&[u64]; 2], [u, v]: [&[u64]; 2]) {
+    if total.len() < 8 {
+        add_product(total, x, y);
+        return add_product(total, u, v);
+    }
+    let mut carry = 0;
+    for (column, limb) in total.iter_mut().enumerate() {
+        let mut sums = [(carry + u128::from(*limb), 0), (0, 0)];
+        let [x, y, u, v] = [x, y, u, v].map(|factor| &factor[..=column]);
+        for ((&x, &y), (&u, &v)) in x.iter().zip(y.iter().rev()).zip(u.iter().zip(v.iter().rev())) {
+            accumulate(&mut sums[0], u128::from(x) * u128::from(y));
+            accumulate(&mut sums[1], u128::from(u) * u128::from(v));
+        }
+        let [mut sum, (low, high)] = sums;
+        accumulate(&mut sum, low);
+        (*limb, carry) = (sum.0 as u64, sum.0 >> 64 | u128::from(sum.1 + high) << 64);
+    }
+}
+
+/// Adds to a sum of three limbs: the lower two, and the highest.
+#[inline(always)]
+fn accumulate((low, high): &mut (u128, u64), term: u128) {
+    let (sum, overflow) = low.overflowing_add(term);
+    (*low, *high) = (sum, *high + u64::from(overflow));
+}
+
 /// `target = x >> shift`, rounded down.
 #[inline(always)]
 pub fn shift_right(target: &mut [u64], x: &[u64], shift: usize) {

@@ -227,8 +227,7 @@ impl Tableau {
                 for (j, (entry, above)) in columns.clone().zip(pairs) {
                     if j != column {
                         total.fill(0);
-                        limbs::add_product(total, pivot, entry);
-                        limbs::add_product(total, left, above);
+                        limbs::add_products(total, [pivot, entry], [left, above]);
                         limbs::shift_right(entry, total, twos);
                     }
                 }

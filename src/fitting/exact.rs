@@ -5,27 +5,8 @@ use super::model::Model;
 use super::points::{Points, power_of_ten};
 use super::sample::Sample;
 use crate::exact::Int;
-use crate::geometry::shape::{Comparison, Shape};
+use crate::geometry::shape::{self, Comparison, Shape};
 use crate::logic::{Bits, Formula, Gate};
-
-/// A comparison of a linear form in the features' codes.
-#[derive(Debug, Clone, PartialEq)]
-struct Exact {
-    terms: Vec<(Int, usize)>,
-    equation: bool,
-    bound: Int,
-}
-
-impl Exact {
-    fn level(&self, points: &Points, row: usize) -> Int {
-        self.terms.iter().map(|(coefficient, feature)| coefficient * points.code(*feature, row)).sum()
-    }
-
-    fn holds(&self, points: &Points, row: usize) -> bool {
-        let level = self.level(points, row);
-        if self.equation { level == self.bound } else { level >= self.bound }
-    }
-}
 
 /// The model as a shape over the variables' codes, and its value in every row of the table.
 pub fn shape(model: &Model, sample: &Sample) -> (Shape, Bits) {
@@ -34,7 +15,7 @@ pub fn shape(model: &Model, sample: &Sample) -> (Shape, Bits) {
     for index in 0..model.atoms.len() {
         let atom = model.atoms[index].clone();
         let form = linear_form(&atom, points);
-        let mut literal = |exact: Exact, sign| {
+        let mut literal = |exact: Comparison, sign| {
             atoms.push(exact);
             Formula::Literal(atoms.len() - 1, sign)
         };
@@ -42,8 +23,10 @@ pub fn shape(model: &Model, sample: &Sample) -> (Shape, Bits) {
             Test::OneOf(values) => {
                 let levels = sample.levels(&atom.normal);
                 let rows = values.iter().filter_map(|value| levels.iter().position(|level| level == value));
-                let equation =
-                    |row: usize| Exact { bound: form.level(points, sample.rows[row]), ..form.clone() };
+                let equation = |row: usize| Comparison {
+                    bound: form.value(points.row(sample.rows[row])),
+                    ..form.clone()
+                };
                 Formula::join(Gate::Or, rows.map(|row| literal(equation(row), true)))
             }
             Test::AtLeast(_) => {
@@ -51,37 +34,34 @@ pub fn shape(model: &Model, sample: &Sample) -> (Shape, Bits) {
                     threshold(form, &model.table.columns[index], &model.decided_by(index), sample);
                 // The next atom's gap is among the rows that it decides once this one has moved.
                 model.table.columns[index] =
-                    sample.rows.iter().map(|&row| exact.holds(points, row) == sign).collect();
+                    sample.rows.iter().map(|&row| exact.holds(points.row(row)) == sign).collect();
                 model.wrong = model.table.errors(&model.formula);
                 literal(exact, sign)
             }
         });
     }
     let formula = model.formula.substitute(&|index| images[index].clone());
-    let signs = |atom: &Exact| (0..points.rows()).map(|row| atom.holds(points, row)).collect();
+    let signs = |atom: &Comparison| (0..points.rows()).map(|row| atom.holds(points.row(row))).collect();
     let values = formula.evaluate(&atoms.iter().map(signs).collect::<Vec<Bits>>(), points.rows());
-    let comparison = |Exact { terms, equation, bound }| {
-        let terms = terms.into_iter().map(|(c, feature)| (c, points.monomials()[feature].clone())).collect();
-        Comparison { terms, modulus: None, equation, bound }
-    };
-    (Shape { atoms: atoms.into_iter().map(comparison).collect(), formula }, values)
+    (Shape { atoms, formula }, values)
 }
 
 /// The equation `normal · codes == 0`.
-fn linear_form(atom: &Atom, points: &Points) -> Exact {
+fn linear_form(atom: &Atom, points: &Points) -> Comparison {
     let places = |feature| points.places(feature).unwrap_or(0);
     let finest = atom.normal.iter().map(|&(feature, _)| places(feature)).max().unwrap_or(0);
-    let term =
-        |&(feature, c): &(usize, i64)| (Int::from(c) * power_of_ten(finest - places(feature)), feature);
-    Exact { terms: atom.normal.iter().map(term).collect(), equation: true, bound: Int::ZERO }
+    let term = |&(feature, c): &(usize, i64)| {
+        (Int::from(c) * power_of_ten(finest - places(feature)), points.monomials()[feature].clone())
+    };
+    Comparison { terms: atom.normal.iter().map(term).collect(), test: shape::Test::EQUAL, bound: Int::ZERO }
 }
 
 /// An inequality and its sign that have these signs in the decided rows.
-fn threshold(form: Exact, signs: &Bits, decided: &Bits, sample: &Sample) -> (Exact, bool) {
+fn threshold(form: Comparison, signs: &Bits, decided: &Bits, sample: &Sample) -> (Comparison, bool) {
     let end = |inside: bool| {
         let side = signs.equal_to(inside);
         let rows = if side.count_shared(decided) > 0 { side & decided } else { side };
-        let levels = rows.ones().map(|row| form.level(sample.points, sample.rows[row]));
+        let levels = rows.ones().map(|row| form.value(sample.points.row(sample.rows[row])));
         if inside { levels.min() } else { levels.max() }
     };
     let (below, above) = match (end(false), end(true)) {
@@ -91,10 +71,10 @@ fn threshold(form: Exact, signs: &Bits, decided: &Bits, sample: &Sample) -> (Exa
     };
     let bound = round_between(&below, &above);
     if bound == below {
-        let terms = form.terms.into_iter().map(|(coefficient, feature)| (-coefficient, feature)).collect();
-        return (Exact { terms, equation: false, bound: -bound }, false);
+        let terms = form.terms.into_iter().map(|(coefficient, monomial)| (-coefficient, monomial)).collect();
+        return (Comparison { terms, test: shape::Test::AT_LEAST, bound: -bound }, false);
     }
-    (Exact { equation: false, bound, ..form }, true)
+    (Comparison { test: shape::Test::AT_LEAST, bound, ..form }, true)
 }
 
 /// A number from `low` to `high` too round to be there by chance, or else the roundest near the middle.

@@ -10,7 +10,7 @@ use super::cuts::{Cut, Task, better};
 use super::model::Model;
 use super::prices;
 use super::sample::Sample;
-use crate::logic::{self, Bits, Formula, Gate};
+use crate::logic::{self, Bits, Formula};
 use crate::watch::{Watch, Watched};
 
 const MAX_PASSES: usize = 4;
@@ -139,13 +139,7 @@ impl Mover<'_> {
 
     /// The model's formula without a random subformula, and that subformula.
     fn cut(&mut self, model: &Model) -> (Formula, Formula) {
-        let places = model.places(self.sample);
-        let index = self.rng.random_range(usize::from(places.len() > 1)..places.len());
-        let filler = match places[index].under {
-            Some(Gate::Xor) | None => self.rng.random(),
-            Some(gate) => gate.neutral(),
-        };
-        (model.formula.replace(index, |_| Formula::Constant(filler)), places[index].formula.clone())
+        model.formula.cut_at_random(&model.places(self.sample), self.rng)
     }
 
     /// Removes a random subformula.

@@ -49,6 +49,12 @@ impl Points {
         self.monomials[feature].iter().map(|&column| self.columns[column].places).sum()
     }
 
+    /// Gives each variable's code in one row.
+    #[inline]
+    pub fn row<'a>(&'a self, row: usize) -> impl Fn(usize) -> &'a Int {
+        move |column| &self.columns[column].codes[row]
+    }
+
     /// A feature's code in one row.
     #[inline]
     pub fn code(&self, feature: usize, row: usize) -> Int {

@@ -5,15 +5,43 @@ use crate::exact::Int;
 use crate::logic::{self, Formula, Table};
 use crate::watch::{Watch, Watched};
 
+/// How a polynomial's value is compared with a bound.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Test {
+    /// If there is one, the polynomial is linear, and its remainder by this is what is compared.
+    pub modulus: Option<Int>,
+    /// Whether the relation is `==` rather than `>=`.
+    pub equation: bool,
+}
+
+impl Test {
+    /// `value >= bound`.
+    pub const AT_LEAST: Self = Self::plain(false);
+    /// `value == bound`.
+    pub const EQUAL: Self = Self::plain(true);
+
+    /// A test of the value itself.
+    pub const fn plain(equation: bool) -> Self {
+        Self { modulus: None, equation }
+    }
+
+    /// Whether the value passes.
+    #[inline]
+    pub fn passes(&self, mut value: Int, bound: &Int) -> bool {
+        if let Some(modulus) = &self.modulus {
+            value = value.rem_euclid(modulus);
+        }
+        if self.equation { value == *bound } else { value >= *bound }
+    }
+}
+
 /// A polynomial compared with a constant.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Comparison {
     /// The coefficients that are not zero.
     pub terms: Vec<(Int, Monomial)>,
-    /// If there is one, the polynomial is linear, and its remainder by this is what is compared.
-    pub modulus: Option<Int>,
-    /// Whether the relation is `==` rather than `>=`.
-    pub equation: bool,
+    /// How it is compared.
+    pub test: Test,
     /// The constant.
     pub bound: Int,
 }
@@ -28,44 +56,41 @@ pub struct Shape {
 }
 
 impl Comparison {
-    /// The halfspace, or with `equation` only the last level inside it.
-    pub fn new(lift: &Lift, halfspace: &Halfspace, equation: bool) -> Self {
+    /// The test of a halfspace's polynomial against its bound.
+    pub fn new(lift: &Lift, halfspace: &Halfspace, test: Test) -> Self {
         let terms = halfspace.normal.iter().cloned().zip(lift.monomials().iter().cloned());
         let terms = terms.filter(|(coefficient, _)| !coefficient.is_zero()).collect();
-        Self { terms, modulus: None, equation, bound: halfspace.bound.clone() }
+        Self { terms, test, bound: halfspace.bound.clone() }
     }
 
-    fn holds(&self, point: &[Int]) -> bool {
+    /// The polynomial's value, given each variable's.
+    #[inline]
+    pub fn value<'a>(&self, variable: impl Fn(usize) -> &'a Int) -> Int {
         let product =
-            |(c, monomial): &(Int, Monomial)| monomial.iter().fold(c.clone(), |c, &axis| c * &point[axis]);
-        let mut value: Int = self.terms.iter().map(product).sum();
-        if let Some(modulus) = &self.modulus {
-            value = value.rem_euclid(modulus);
-        }
-        if self.equation { value == self.bound } else { value >= self.bound }
+            |(c, monomial): &(Int, Monomial)| monomial.iter().fold(c.clone(), |c, &axis| c * variable(axis));
+        self.terms.iter().map(product).sum()
+    }
+
+    /// Whether it is true, given each variable's value.
+    #[inline]
+    pub fn holds<'a>(&self, variable: impl Fn(usize) -> &'a Int) -> bool {
+        self.test.passes(self.value(variable), &self.bound)
     }
 }
 
 impl Shape {
-    /// The formula as it stands. Each atom is a halfspace, or with `true` only the last level inside it.
-    pub fn new<'a>(lift: &Lift, formula: &Formula, atom: impl Fn(usize) -> (&'a Halfspace, bool)) -> Self {
-        Self::over(formula, |index| {
-            let (halfspace, equation) = atom(index);
-            Comparison::new(lift, halfspace, equation)
-        })
-    }
-
-    /// Whether it is true at a point.
-    pub fn holds(&self, point: &[Int]) -> bool {
-        self.formula.holds(&self.atoms.iter().map(|atom| atom.holds(point)).collect())
-    }
-
-    fn over(formula: &Formula, atom: impl Fn(usize) -> Comparison) -> Self {
+    /// The formula as it stands, over those atoms that it uses.
+    pub fn new(formula: &Formula, atom: impl Fn(usize) -> Comparison) -> Self {
         let used = formula.atoms();
         Self {
             atoms: used.iter().copied().map(atom).collect(),
             formula: formula.substitute(&|index| Formula::atom(used.partition_point(|&other| other < index))),
         }
+    }
+
+    /// Whether it is true at a point.
+    pub fn holds(&self, point: &[Int]) -> bool {
+        self.formula.holds(&self.atoms.iter().map(|atom| atom.holds(|axis| &point[axis])).collect())
     }
 
     /// A shape that fits `table` as `formula` does, with equations where they make it shorter, and short parts first.
@@ -80,17 +105,18 @@ impl Shape {
         let (mut wider, given) = (table.clone(), atoms.len());
         for i in 0..given {
             let next = Comparison { bound: &atoms[i].bound + Int::ONE, ..atoms[i].clone() };
-            if let Some(j) = atoms[..given].iter().position(|upper| *upper == next && !upper.equation) {
+            if let Some(j) = atoms[..given].iter().position(|upper| *upper == next && !upper.test.equation) {
                 wider.columns.push(&table.columns[i] ^ &table.columns[j]);
-                atoms.push(Comparison { equation: true, ..atoms[i].clone() });
+                let test = Test { equation: true, ..next.test };
+                atoms.push(Comparison { test, ..atoms[i].clone() });
             }
         }
         let mut formula = formula.clone();
         if atoms.len() > given {
-            let costs: Vec<f64> = atoms.iter().map(|atom| f64::from(!atom.equation)).collect();
+            let costs: Vec<f64> = atoms.iter().map(|atom| f64::from(!atom.test.equation)).collect();
             formula = std::cmp::min_by_key(formula, logic::fit(&wider, &costs, None, watch)?, logic::size);
         }
         formula.sort(&|atom| atoms[atom].terms.len());
-        Ok(Self::over(&formula, |index| atoms[index].clone()))
+        Ok(Self::new(&formula, |index| atoms[index].clone()))
     }
 }

@@ -1,5 +1,7 @@
 //! The subformulas of a formula, and the rows that each one decides.
 
+use rand::prelude::*;
+
 use super::{Bits, Formula, Gate, Table};
 use crate::watch::{Watch, Watched};
 
@@ -92,6 +94,16 @@ impl Formula {
             }
             whole => change(whole),
         }
+    }
+
+    /// The formula without the subformula at a random one of its `places`, and that subformula.
+    pub fn cut_at_random(&self, places: &[Place], rng: &mut impl Rng) -> (Self, Self) {
+        let index = rng.random_range(usize::from(places.len() > 1)..places.len());
+        let filler = match places[index].under {
+            Some(Gate::Xor) | None => rng.random(),
+            Some(gate) => gate.neutral(),
+        };
+        (self.replace(index, |_| Self::Constant(filler)), places[index].formula.clone())
     }
 
     /// Cuts every subformula that no row needs.

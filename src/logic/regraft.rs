@@ -89,13 +89,7 @@ impl Search<'_> {
             if best.0 == 0 || places.len() < 2 {
                 break;
             }
-            let index = self.rng.random_range(1..places.len());
-            let branch = places[index].formula.clone();
-            let filler = match places[index].under {
-                Some(Gate::Xor) | None => self.rng.random(),
-                Some(gate) => gate.neutral(),
-            };
-            let stock = formula.replace(index, |_| Formula::Constant(filler));
+            let (stock, branch) = formula.cut_at_random(&places, &mut self.rng);
             let heat = if step % cycle >= cycle - 6 { 2.0 } else { 0.05 };
             drop(places);
             (formula, errors) = self.graft(&stock, branch, heat * (errors as f64 + 1.0).sqrt() * 2.0);

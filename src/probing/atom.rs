@@ -4,6 +4,7 @@ use super::arena::{Arena, units_between};
 use crate::exact::Int;
 use crate::exact::vector::dot;
 use crate::geometry::polynomial::{Halfspace, Lift, Point};
+use crate::geometry::shape::Test;
 use crate::numeric::norm;
 
 /// Where an atom was tested.
@@ -23,19 +24,8 @@ impl Proving {
     }
 }
 
-/// What is compared with an atom's bound, and how.
-#[derive(Clone, PartialEq, Eq)]
-pub enum Test {
-    /// The polynomial is at least the bound.
-    AtLeast,
-    /// Its remainder by this modulus is at least the bound.
-    Remainder(Int),
-    /// It is a category's code, and equals the bound.
-    Equal,
-}
-
 pub struct Atom {
-    /// In canonical form, if the test is `AtLeast`.
+    /// In canonical form, if the test is `AT_LEAST`. `EQUAL` tests a category's code.
     pub halfspace: Halfspace,
     pub test: Test,
     pub proving: Proving,
@@ -43,7 +33,7 @@ pub struct Atom {
 
 impl Atom {
     pub fn plane(halfspace: &Halfspace, proving: Proving) -> Self {
-        Self { halfspace: halfspace.canonical().0, test: Test::AtLeast, proving }
+        Self { halfspace: halfspace.canonical().0, test: Test::AT_LEAST, proving }
     }
 
     /// A test of one variable, which cannot be tilted.
@@ -58,21 +48,16 @@ impl Atom {
 
     #[inline]
     pub fn holds(&self, lifted: &[Int]) -> bool {
-        let Halfspace { normal, bound } = &self.halfspace;
-        match &self.test {
-            Test::AtLeast => self.halfspace.holds(lifted),
-            Test::Remainder(modulus) => dot(normal, lifted).rem_euclid(modulus) >= *bound,
-            Test::Equal => dot(normal, lifted) == *bound,
-        }
+        self.test.passes(dot(&self.halfspace.normal, lifted), &self.halfspace.bound)
     }
 
     /// Whether its boundary is one flat plane.
     pub fn is_linear(&self, lift: &Lift) -> bool {
-        self.test == Test::AtLeast && self.halfspace.normal[lift.dimension()..].iter().all(Int::is_zero)
+        self.test == Test::AT_LEAST && self.halfspace.normal[lift.dimension()..].iter().all(Int::is_zero)
     }
 
     pub fn modulus(&self) -> Option<&Int> {
-        if let Test::Remainder(modulus) = &self.test { Some(modulus) } else { None }
+        self.test.modulus.as_ref()
     }
 
     /// The variables that it uses, as often as they occur.
@@ -89,7 +74,7 @@ impl Atom {
 
     /// Whether a slight error in this atom could have put the point on its wrong side.
     pub fn in_doubt(&self, point: &[Int], lift: &Lift, arena: &Arena) -> bool {
-        if self.test != Test::AtLeast {
+        if self.test != Test::AT_LEAST {
             return false;
         }
         let depth = (self.halfspace.level(&lift.apply(point)).to_f64() + 0.5).abs();

@@ -5,14 +5,13 @@
 use rand::prelude::*;
 
 use super::arena::Axis;
-use super::atom::Test;
 use super::crossing::between;
 use super::knowledge::Knowledge;
 use super::lab::Lab;
 use crate::counterexamples::Learner;
 use crate::exact::Int;
 use crate::geometry::polynomial::Point;
-use crate::geometry::shape::Shape;
+use crate::geometry::shape::{Shape, Test};
 use crate::numeric::distance;
 use crate::watch::Watched;
 
@@ -54,8 +53,10 @@ impl Knowledge {
             return LONGEST;
         }
         let cramped = |axis: usize| widths[axis] <= CRAMPED && kinds[axis] != Axis::Flag;
-        let stairs =
-            self.atoms.iter().filter(|atom| atom.test == Test::AtLeast && atom.axes(&self.lift).all(cramped));
+        let stairs = self
+            .atoms
+            .iter()
+            .filter(|atom| atom.test == Test::AT_LEAST && atom.axes(&self.lift).all(cramped));
         let patches = self.atoms.iter().filter(|atom| !atom.proving.sure && self.flats.is_empty());
         let due = stairs.count() >= STAIRS
             || patches.count() >= if self.lift.is_linear() { PATCHES } else { STAIRS };

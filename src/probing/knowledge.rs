@@ -3,12 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use super::arena::{Arena, Axis};
-use super::atom::{Atom, Proving, Test};
+use super::atom::{Atom, Proving};
 use super::periods::Setbacks;
 use super::thin::Flat;
 use crate::exact::Int;
 use crate::geometry::polynomial::{Halfspace, Lift, Point};
-use crate::geometry::shape::{Comparison, Shape};
+use crate::geometry::shape::{Comparison, Shape, Test};
 use crate::logic::{self, Bits, Effort, Formula, Table};
 use crate::watch::{Watch, Watched};
 
@@ -101,7 +101,7 @@ impl Knowledge {
             record.signs.set(atom, halfspace.holds(&self.lift.apply(&record.point)));
         }
         self.formula = self.formula.substitute(&|other| Formula::Literal(other, other != atom || sign));
-        self.atoms[atom] = Atom { halfspace, test: Test::AtLeast, proving };
+        self.atoms[atom] = Atom { halfspace, test: Test::AT_LEAST, proving };
     }
 
     /// Forgets all atoms but these, which are rising.
@@ -173,10 +173,7 @@ impl Knowledge {
     }
 
     pub fn shape(&self, formula: &Formula, watch: &Watch) -> Watched<Shape> {
-        let comparison = |atom: &Atom| Comparison {
-            modulus: atom.modulus().cloned(),
-            ..Comparison::new(&self.lift, &atom.halfspace, atom.test == Test::Equal)
-        };
+        let comparison = |atom: &Atom| Comparison::new(&self.lift, &atom.halfspace, atom.test.clone());
         Shape::with_equations(self.atoms.iter().map(comparison).collect(), formula, &self.table(), watch)
     }
 
@@ -193,6 +190,6 @@ impl Knowledge {
         let normal = &self.atoms[atom].halfspace.normal;
         self.atoms
             .iter()
-            .filter(move |other| other.test == Test::AtLeast && other.halfspace.normal == *normal)
+            .filter(move |other| other.test == Test::AT_LEAST && other.halfspace.normal == *normal)
     }
 }

@@ -8,13 +8,14 @@ use std::cmp::Reverse;
 use rand::prelude::*;
 
 use super::arena::units_between;
-use super::atom::{Atom, Proving, Test, padded};
+use super::atom::{Atom, Proving, padded};
 use super::crossing::Crossing;
 use super::lab::Lab;
 use super::room::Room;
 use crate::exact::Int;
 use crate::exact::vector::{add_multiple, difference, dot, negated, sum};
 use crate::geometry::polynomial::Point;
+use crate::geometry::shape::Test;
 use crate::watch::Watched;
 
 /// The longest period that is found by trying each, and whose every remainder is then asked about.
@@ -332,7 +333,7 @@ impl Lab<'_> {
         if !halfspace.bound.is_zero() {
             self.known.adopt(Atom {
                 halfspace,
-                test: Test::Remainder(modulus.clone()),
+                test: Test { modulus: Some(modulus.clone()), equation: false },
                 proving: Proving::exact(origin),
             });
         }

@@ -4,7 +4,7 @@
 //! slice of the space, and then looked for in the neighbouring slices.
 
 use super::arena::{Axis, moved};
-use super::atom::{Atom, Test};
+use super::atom::Atom;
 use super::crossing::Crossing;
 use super::facet::{Facet, Found};
 use super::lab::Lab;
@@ -12,6 +12,7 @@ use super::room::Room;
 use crate::exact::Int;
 use crate::exact::vector::difference;
 use crate::geometry::polynomial::{Halfspace, Point};
+use crate::geometry::shape::Test;
 use crate::watch::Watched;
 
 /// A short axis gets this many thresholds before its crossings are taken for oblique ones.
@@ -59,8 +60,8 @@ impl Lab<'_> {
     fn adopt_step(&mut self, crossing: &Crossing, axis: usize) -> bool {
         let (inside, outside) = (&crossing.inside[axis], &crossing.outside[axis]);
         let (test, bounds) = match self.known.arena.kinds[axis] {
-            Axis::Category => (Test::Equal, vec![inside, outside]),
-            _ => (Test::AtLeast, vec![inside.max(outside)]),
+            Axis::Category => (Test::EQUAL, vec![inside, outside]),
+            _ => (Test::AT_LEAST, vec![inside.max(outside)]),
         };
         let adopted = bounds.into_iter().map(|bound| {
             self.known.adopt(Atom::on_axis(&self.known.lift, axis, test.clone(), bound, &crossing.inside))

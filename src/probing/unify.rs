@@ -5,12 +5,13 @@
 use std::collections::BTreeMap;
 
 use super::arena::Axis;
-use super::atom::{Atom, Test};
+use super::atom::Atom;
 use super::facet::Facet;
 use super::lab::Lab;
 use super::room::Room;
 use crate::exact::Int;
 use crate::geometry::polynomial::Point;
+use crate::geometry::shape::Test;
 use crate::logic::Formula;
 use crate::watch::Watched;
 
@@ -28,7 +29,7 @@ impl Lab<'_> {
         for (codes, records) in choices {
             let known = &*self.known;
             let is_own =
-                |atom: &Atom| atom.test != Test::Equal && known.arena.codes(&atom.proving.origin) == codes;
+                |atom: &Atom| atom.test != Test::EQUAL && known.arena.codes(&atom.proving.origin) == codes;
             let explains = |atom: usize| {
                 let agree =
                     |&index: &usize| known.records[index].signs.get(atom) == known.records[index].label;
@@ -53,7 +54,7 @@ impl Lab<'_> {
                     self.known.adopt(Atom::on_axis(
                         &self.known.lift,
                         axis,
-                        Test::Equal,
+                        Test::EQUAL,
                         &origin[axis],
                         &origin,
                     ));

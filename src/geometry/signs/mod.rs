@@ -170,16 +170,7 @@ impl Block {
 
 /// An integer that is known to fit two words.
 fn narrow(value: &Int) -> i128 {
-    value.to_i64().map_or_else(
-        || {
-            value
-                .to_le_bytes()
-                .iter()
-                .rev()
-                .fold(-i128::from(value.is_negative()), |n, &byte| n << 8 | i128::from(byte))
-        },
-        i128::from,
-    )
+    value.to_i128().expect("the sum's size bounds it")
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use rand::prelude::*;
 
 use super::surface::Tracer;
-use super::{Facet, Trust};
+use super::{Example, Facet, NEIGHBOURS, Trust};
 use crate::exact::Int;
 use crate::exact::vector::add_multiple;
 use crate::geometry::polynomial::Point;
@@ -60,7 +60,7 @@ impl Facet<'_> {
         self.ends.push(point);
         if self.examples.iter().any(|example| example.trust != Trust::Bracketed) {
             self.examples.retain(|example| example.trust == Trust::Bracketed);
-            self.radius = (self.radius / 8.0).max(super::NEIGHBOURS);
+            self.radius = (self.radius / 8.0).max(NEIGHBOURS);
             self.restart(lab)?;
         }
         Ok(())
@@ -69,7 +69,7 @@ impl Facet<'_> {
     /// Cuts the cone by the witness that its centre gets most wrong.
     fn heed_witness(&mut self, lab: &Lab) -> Watched<()> {
         for _ in 0..self.witnesses.len().min(4 * self.cone.size()) {
-            let margin = |witness: &super::Example| {
+            let margin = |witness: &Example| {
                 self.cone.forecast(&witness.features).score() * if witness.inside { 1.0 } else { -1.0 }
             };
             let worst = self

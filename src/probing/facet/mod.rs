@@ -14,6 +14,7 @@ use support::Support;
 use surface::Chart;
 
 use super::atom::Proving;
+use super::cloud::free_steps;
 use super::crossing::Crossing;
 use super::lab::Lab;
 use super::room::Room;
@@ -103,8 +104,7 @@ impl<'a> Facet<'a> {
             witnesses.iter().map(|(point, inside)| facet.example(point, *inside, Trust::Near)).collect();
         if let Some(reach) = support.reach.filter(|_| support.axes.iter().filter(|&&used| used).count() == 1)
         {
-            let normal = [Int::ZERO].into_iter().chain(facet.across.iter().cloned());
-            let mut normal: Vec<Int> = normal.collect();
+            let mut normal = [&[Int::ZERO], &facet.across[..]].concat();
             normal.resize(facet.examples[0].features.len(), Int::ZERO);
             return Ok(facet.guess(&normal).map(|guess| facet.found(&guess, reach, true)));
         }
@@ -142,7 +142,7 @@ impl<'a> Facet<'a> {
             steps: Vec::new(),
             tolerance: 1.0,
         };
-        facet.steps = super::cloud::free_steps(&facet.aspect);
+        facet.steps = free_steps(&facet.aspect);
         let pair = [(&crossing.inside, true), (&crossing.outside, false)];
         facet.examples = pair.map(|(point, inside)| facet.example(point, inside, Trust::Bracketed)).into();
         facet
