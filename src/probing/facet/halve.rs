@@ -20,6 +20,8 @@ const GROWTH: f64 = 1.4;
 /// An answer is audited this often, or when it is this share of the extent from any audited point.
 const AUDIT_PERIOD: usize = 16;
 const AUDIT_DISTANCE: f64 = 1.0 / 16.0;
+/// So is one that is less than this many times as far from an end of the facet.
+const AUDIT_ENDS: f64 = 10.0;
 
 impl Facet<'_> {
     /// False once no point is uncertain.
@@ -34,9 +36,10 @@ impl Facet<'_> {
         let mut answers = Vec::new();
         for (index, point) in points.into_iter().enumerate() {
             let inside = self.side(lab, &point)?;
+            let remoteness = self.distance_to_bracketed(&point);
             let due = index == 0 && step.is_multiple_of(period)
-                || self.distance_to_bracketed(&point) > AUDIT_DISTANCE * self.extent
-                || !self.ends.is_empty();
+                || remoteness > AUDIT_DISTANCE * self.extent
+                || self.ends.iter().any(|end| self.apart(&point, end) < AUDIT_ENDS * (remoteness + 2.0));
             answers.push((due.then(|| self.partner(lab, &point, inside)).flatten(), point, inside));
         }
         lab.speculate(answers.iter().filter_map(|(partner, ..)| partner.as_deref()))?;
@@ -55,7 +58,7 @@ impl Facet<'_> {
         Ok(true)
     }
 
-    /// Notes an end of the facet. After the first, only audited examples count.
+    /// Notes an end of the facet, and forgets the examples that were not audited.
     fn give_up_on(&mut self, point: Point, lab: &Lab) -> Watched<()> {
         self.ends.push(point);
         if self.examples.iter().any(|example| example.trust != Trust::Bracketed) {

@@ -41,11 +41,6 @@ impl Cluster {
         self.points.iter().map(|point| units_between(point, &self.points[0])).fold(1.0, f64::max)
     }
 
-    /// Whether its points are too far apart to lie in a thin band by chance.
-    pub fn is_vast(&self) -> bool {
-        self.extent() >= 1e4
-    }
-
     pub fn differences(&self) -> Vec<Vec<Int>> {
         self.points[1..].iter().map(|point| difference(point, &self.points[0])).collect()
     }

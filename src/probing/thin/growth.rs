@@ -18,6 +18,8 @@ use crate::watch::Watched;
 
 /// Normals are worth a test when all others spread the points this many times as far.
 pub const FLATTER: f64 = 2.5;
+/// And they need none at this factor, which chance does not give.
+pub const UNMISTAKABLE: f64 = 200.0;
 /// A set this many units thick has room for the recovery of a facet.
 const ROOMY: f64 = 16.0;
 /// Growth ends after this many misses a variable, unless the cluster doubles first.
@@ -135,13 +137,12 @@ impl Lab<'_> {
         }
         *due = 1.5 * factor;
         let bands: Vec<Band> = flat[..count].iter().map(|(_, band)| band.clone()).collect();
-        let plain = factor >= 4.0 * FLATTER;
-        if plain && cluster.is_vast() || self.holds_far_away(cluster, &bands)? {
+        if factor >= UNMISTAKABLE || self.holds_far_away(cluster, &bands)? {
             return Ok(Some(bands));
         }
         // A strip of a lattice plane ends sideways too, so it needs a further band.
         let widest = cluster.enclosures(FLATTER * FLATTER, self.watch)?.pop();
-        Ok(widest.filter(|widest| plain && widest.len() > count))
+        Ok(widest.filter(|widest| factor >= 4.0 * FLATTER && band.is_equation() && widest.len() > count))
     }
 
     /// A new point `a + b - c` of the cluster's points, which any slab that holds them is likely to hold.

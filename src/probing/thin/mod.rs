@@ -9,7 +9,7 @@ mod rivals;
 mod steps;
 
 use cluster::Cluster;
-use growth::{FLATTER, Growth};
+use growth::{FLATTER, Growth, UNMISTAKABLE};
 use rand::prelude::*;
 
 use super::arena::moved;
@@ -149,9 +149,10 @@ impl Lab<'_> {
         let (mut enclosures, hull) = (cluster.enclosures(1.5, self.watch)?, cluster.hull(self.watch)?);
         enclosures.retain(|bands| bands.len() != hull.len());
         enclosures.extend((hull.len() > cluster.room.slabs().count()).then_some(hull));
+        let plain = cluster.enclosures(UNMISTAKABLE, self.watch)?;
         for bands in enclosures {
             // A convex set holds points between its own in any band, so that tells little of a wide one.
-            let telling = cluster.is_vast() || bands.iter().all(Band::is_equation);
+            let telling = plain.contains(&bands) || bands.iter().all(Band::is_equation);
             if self.holds_far_away(cluster, &bands)? || telling && self.holds_between(cluster, &bands)? {
                 return Ok(Some(bands));
             }
