@@ -101,7 +101,7 @@ impl Cover {
             watch.poll()?;
             let term = self.enclosing(&left).unwrap_or_else(|| {
                 let seeds = left.ones().step_by(left.count().div_ceil(SEEDS));
-                let options = seeds.map(|seed| self.grow(Term::new(), &self.shared_by(seed), &left));
+                let options = seeds.map(|seed| self.grow(Term::new(), &self.literals_of(seed), &left));
                 let merit = |term: &Term| (self.covered(term, &left).count(), Reverse(term.len()));
                 options.max_by_key(merit).expect("a row is left")
             });
@@ -151,13 +151,13 @@ impl Cover {
     }
 
     /// The literals that hold in a row.
-    fn shared_by(&self, row: usize) -> Vec<Literal> {
+    fn literals_of(&self, row: usize) -> Vec<Literal> {
         self.rows_with.iter().enumerate().map(|(atom, [_, holds])| (atom, holds.get(row))).collect()
     }
 
     /// A short term that covers all of these rows, if there is one.
     fn enclosing(&self, rows: &Bits) -> Option<Term> {
-        let mut literals = self.shared_by(rows.ones().next()?);
+        let mut literals = self.literals_of(rows.ones().next()?);
         literals.retain(|&(atom, sign)| !rows.meets(self.rows((atom, !sign))));
         if self.covered(&literals, &self.forbidden).any() {
             return None;

@@ -103,13 +103,24 @@ mod tests {
     #[test]
     fn nested_formulas_come_back_with_each_atom_once() {
         let mut rng = Pcg64Mcg::seed_from_u64(1);
-        let short = (0..50).filter(|_| {
+        let short = (0..100).filter(|_| {
             let columns = random_columns(10, 300, &mut rng);
             let labels = read_once(0..10, &mut rng).evaluate(&columns, 300);
             fitted(&Table { columns, labels }).leaves() <= 10
         });
         let short = short.count();
-        assert!(short >= 45, "{short}");
+        // About 87 in 100 do, with a standard deviation of 3.4.
+        assert!(short >= 78, "{short}");
+    }
+
+    #[test]
+    fn a_wrong_term_is_mended_and_the_others_are_kept() {
+        let columns = random_columns(60, 4000, &mut Pcg64Mcg::seed_from_u64(4));
+        let term = |atoms: std::ops::Range<usize>| Formula::join(Gate::And, atoms.map(Formula::atom));
+        let union =
+            |first| Formula::join(Gate::Or, (1..15).map(|i| term(4 * i..4 * i + 4)).chain([term(first..4)]));
+        let table = Table { labels: union(0).evaluate(&columns, 4000), columns };
+        assert_eq!(cover::shortest(&table, Some(&union(1)), &Watch::never()).unwrap(), union(0));
     }
 
     #[test]

@@ -134,12 +134,14 @@ impl Lab<'_> {
         others: &[Int],
         origin: &[Int],
     ) {
-        let mut normal: Vec<Int> = normal.iter().map(|c| c - c.div_round(period) * period).collect();
+        let normal: Vec<Int> = normal.iter().map(|c| c - c.div_round(period) * period).collect();
         edges.sort();
         edges.dedup();
         // An edge at zero takes no atom, and one at one is at zero for the opposite normal.
-        if edges.len() == 2 && edges[0] == Int::ONE && normal.iter().filter(|c| !c.is_zero()).count() > 1 {
-            (normal, edges) = (negated(&normal), edges.iter().map(|edge| Int::ONE - edge).collect());
+        let is_oblique = normal.iter().filter(|c| !c.is_zero()).count() > 1;
+        if is_oblique && edges.contains(&Int::ONE) && !edges.contains(&Int::ZERO) {
+            let opposite = negated(&normal);
+            edges.iter().for_each(|edge| self.adopt_remainder(&opposite, period, &(Int::ONE - edge), origin));
         }
         // Many edges may be those of a divisor with exceptions, as in leap years: the formula can choose.
         let thin = edges.windows(2).any(|next| &next[1] - &next[0] == Int::ONE);
