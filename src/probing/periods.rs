@@ -134,15 +134,14 @@ impl Lab<'_> {
         others: &[Int],
         origin: &[Int],
     ) {
-        let normal: Vec<Int> = normal.iter().map(|c| c - c.div_round(period) * period).collect();
+        let mut normal: Vec<Int> = normal.iter().map(|c| c - c.div_round(period) * period).collect();
+        // People write the first coefficient positive, and mostly with an edge at zero, which takes no atom.
+        if normal.iter().find(|c| !c.is_zero()).is_some_and(Int::is_negative) {
+            normal = negated(&normal);
+            edges.iter_mut().for_each(|edge| *edge = (Int::ONE - &*edge).rem_euclid(period));
+        }
         edges.sort();
         edges.dedup();
-        // An edge at zero takes no atom, and one at one is at zero for the opposite normal.
-        let is_oblique = normal.iter().filter(|c| !c.is_zero()).count() > 1;
-        if is_oblique && edges.contains(&Int::ONE) && !edges.contains(&Int::ZERO) {
-            let opposite = negated(&normal);
-            edges.iter().for_each(|edge| self.adopt_remainder(&opposite, period, &(Int::ONE - edge), origin));
-        }
         // Many edges may be those of a divisor with exceptions, as in leap years: the formula can choose.
         let thin = edges.windows(2).any(|next| &next[1] - &next[0] == Int::ONE);
         let is_echoed = |part: &Int| edges.iter().any(|edge| edges.contains(&(edge + part)));
