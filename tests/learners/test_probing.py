@@ -5,6 +5,7 @@ import everyday
 import facetry as ft
 import hard_targets
 import pytest
+import soundness
 from facetry import _core
 from random_rules import all_codes
 from targets import draw
@@ -94,6 +95,11 @@ def test_real_weights_over_a_category_and_a_flag_take_one_plane_a_category():
 
     space = {"age": (18, 90), "income": (0, 200_000), "region": ["north", "south"], "member": bool}
     assert len(ft.learn(Model(), space).rule.atoms) == 3
+
+
+@pytest.mark.parametrize("seed", [21209, 22737])
+def test_thin_sets_are_not_merged_for_ever_once_every_point_is_known(seed):
+    assert soundness.trial(seed) == ("oracle and teacher", "proved", [])
 
 
 def test_one_example_reveals_an_equation():

@@ -144,7 +144,7 @@ impl Lab<'_> {
         Ok(None)
     }
 
-    /// Bands that hold a pooled cluster and pass a test. If its points show none, a `dogged` search adds more.
+    /// Bands that hold a pooled cluster and stand up to a new point. If its points show none, a `dogged` search adds more.
     fn common_bands(&mut self, cluster: &mut Cluster, dogged: bool) -> Watched<Option<Vec<Band>>> {
         let (mut enclosures, hull) = (cluster.enclosures(1.5, self.watch)?, cluster.hull(self.watch)?);
         enclosures.retain(|bands| bands.len() != hull.len());
@@ -157,11 +157,12 @@ impl Lab<'_> {
                 return Ok(Some(bands));
             }
         }
+        let before = self.known.records.len();
         if dogged
             && cluster.points.len() >= cluster.dimension()
             && let Growth::Fills(bands) = self.grow(cluster, true)?
         {
-            return Ok(Some(bands));
+            return Ok((self.known.records.len() > before).then_some(bands));
         }
         Ok(None)
     }
