@@ -16,6 +16,10 @@ mod testers;
 
 use pyo3::prelude::*;
 
+/// Searches make many small vectors, which this allocates faster than the system does.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[pymodule]
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;

@@ -234,10 +234,25 @@ impl Int {
         self.combine(other, small, |a, b| a.gcd(b).into())
     }
 
-    /// The sum of the products, in one growing buffer.
-    pub(super) fn sum_of_products<'a>(pairs: impl Iterator<Item = (&'a Self, &'a Self)>) -> Self {
-        let product = |(x, y): (&Self, &Self)| x.with_big(|x| y.with_big(|y| x * y));
-        Self::from_big(pairs.map(product).fold(IBig::ZERO, Add::add))
+    /// The sum of the products, in one buffer on the stack.
+    pub(super) fn sum_of_products<'a>(pairs: impl Iterator<Item = (&'a Self, &'a Self)> + Clone) -> Self {
+        let limbs_of = |value: &Self| value.bits() / 64 + 1;
+        let width = pairs.clone().map(|(x, y)| (x.bits() + y.bits() + 32) / 64 + 1).max().unwrap_or(1);
+        let mut buffer: SmallVec<[u64; 64]> = SmallVec::from_elem(0, 3 * width);
+        let (total, factors) = buffer.split_at_mut(width);
+        let (long, short) = factors.split_at_mut(width);
+        for (x, y) in pairs.filter(|(x, y)| !x.is_zero() && !y.is_zero()) {
+            let (x, y) = if x.bits() < y.bits() { (y, x) } else { (x, y) };
+            let short = &mut short[..limbs_of(y)];
+            x.write_limbs(long);
+            y.write_limbs(short);
+            if y.is_negative() {
+                limbs::negate(long);
+                limbs::negate(short);
+            }
+            limbs::add_product(total, long, short);
+        }
+        Self::from_limbs(total)
     }
 }
 

@@ -72,3 +72,23 @@ pub fn primitive(a: &[Int]) -> Vec<Int> {
 pub fn identity(size: usize) -> Vec<Vec<Int>> {
     (0..size).map(|i| (0..size).map(|j| Int::from(i32::from(i == j))).collect()).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_product_of_long_vectors_is_the_sum_of_its_terms() {
+        let edges = [0, 1, 63, 64, 127, 128, 700].into_iter().flat_map(|shift| {
+            [-1, 0, 1].into_iter().flat_map(move |step| {
+                let value = (Int::ONE << shift) + Int::from(step);
+                [-&value, value]
+            })
+        });
+        let values: Vec<Int> = edges.collect();
+        for (a, b) in values.windows(3).flat_map(|a| values.windows(5).map(move |b| (a, b))) {
+            let b = [b[4].clone(), b[1].clone(), b[0].clone()];
+            assert_eq!(dot(a, &b), a.iter().zip(&b).map(|(x, y)| x * y).sum::<Int>());
+        }
+    }
+}
