@@ -4,8 +4,8 @@
     uv run --group bench python benchmarks/counterexamples.py --other-families --teachers cvc5 grudging
     uv run --group bench python benchmarks/counterexamples.py --ranges 20 64 256
 
-Equivalence queries (EQs) include the accepted one. CPU time is the learner's own. A rival's unsolved run
-counts at the queries and the time that it had spent, which flatters it.
+Equivalence queries (EQs) include the accepted one, and are capped for the rivals only. CPU time is the
+learner's own. An unsolved run counts at the queries and the time that it had spent, which flatters it.
 """
 
 import argparse
@@ -18,9 +18,8 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 import learning
-from facetry import _core
-from hard_targets import STANDARD_FAMILIES
 from learning import Meter, Run
+from options import learning_parser
 from other_targets import OTHER_FAMILIES
 from other_teachers import OTHER_TEACHERS
 from targets import FAMILIES, Target, draw
@@ -99,25 +98,15 @@ def compared(ours: Runs, theirs: Runs, cases: list[Case]) -> str:
 
 
 def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = learning_parser(__doc__)
     add = parser.add_argument
-    add("--seeds", nargs="+", type=int, default=[0], metavar="SEED")
-    add("--families", nargs="+", choices=FAMILIES, default=STANDARD_FAMILIES, metavar="FAMILY")
     add("--other-families", dest="families", action="store_const", const=list(OTHER_FAMILIES))
     add("--ranges", nargs="+", type=int, metavar="BITS", help="stretch linear families to these ranges")
     add("--teachers", nargs="+", choices=TEACHERS, default=["solver", "random", "stingy"])
     add("--rivals", nargs="*", choices=["svm_tree", "template", "cart"], default=["svm_tree"])
-    add("--prototype", type=Path, metavar="FILE", help="another learner to run")
     add("--record", type=Path, metavar="FILE", help="keep the other learners' runs here, and reuse them")
-    add("--max-queries", type=int, default=400, help="cap on a rival's equivalence queries")
-    add("--cpu-limit", type=float, default=12, help="cap on a learner's CPU seconds")
-    add("--teacher-limit", type=float, default=60, help="cap on a teacher's CPU seconds")
     parser.set_defaults(no_oracle=True)
     options = parser.parse_args()
-    if _core.DEBUG_BUILD:
-        parser.error("this is a debug build, whose times mean nothing; build with `uv sync`")
     if options.ranges:
         options.families = [f"{name} at 2^{bits}" for name in options.families for bits in options.ranges]
     return options

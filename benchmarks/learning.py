@@ -17,9 +17,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import facetry as ft
-from facetry import _core
-from hard_targets import HARD_FAMILIES, STANDARD_FAMILIES
-from targets import FAMILIES, Target, draw
+from hard_targets import HARD_FAMILIES
+from options import learning_parser
+from targets import Target, draw
 from teachers import TEACHERS, RandomTeacher
 
 RIVALS = ("svm_tree_probing", "svm_tree", "template", "cart")
@@ -186,24 +186,14 @@ def row(family: str, name: str, runs: list[Run]) -> str:
 
 
 def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = learning_parser(__doc__)
     add = parser.add_argument
-    add("--seeds", nargs="+", type=int, default=[0], metavar="SEED")
-    add("--families", nargs="+", choices=FAMILIES, default=STANDARD_FAMILIES, metavar="FAMILY")
     add("--hard", action="store_const", const=list(HARD_FAMILIES), dest="families", help="the hard families")
     add("--teachers", nargs="+", choices=[*TEACHERS, NO_TEACHER], default=list(TEACHERS))
     add("--rivals", nargs="*", choices=RIVALS, help="by default, the strongest for the kind of query")
-    add("--prototype", type=Path, metavar="FILE", help="another probing learner to run")
     add("--no-oracle", action="store_true", help="Facetry learns from counterexamples alone")
-    add("--max-queries", type=int, default=400, help="cap on equivalence queries")
-    add("--cpu-limit", type=float, default=12, help="cap on a learner's CPU seconds")
-    add("--teacher-limit", type=float, default=60, help="cap on a teacher's CPU seconds")
     add("--runs", action="store_true", help="also print each run")
     options = parser.parse_args()
-    if _core.DEBUG_BUILD:
-        parser.error("this is a debug build, whose times mean nothing; build with `uv sync`")
     if options.rivals is None:
         options.rivals = ["svm_tree" if options.no_oracle else "svm_tree_probing"]
     if NO_TEACHER in options.teachers and (options.rivals or options.prototype or options.no_oracle):
