@@ -38,7 +38,7 @@ impl Conjecturer {
         detached(py, check.as_ref(), |watch, _| self.0.propose(watch))
     }
 
-    /// The latest hypothesis.
+    /// The best single explanation behind the latest hypothesis.
     fn best(&self) -> Shape {
         self.0.best()
     }

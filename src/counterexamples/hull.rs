@@ -1,26 +1,31 @@
 //! The equations that all positive examples satisfy.
 //!
 //! No search for inequalities meets a set without volume, so hypotheses keep to these equations until a
-//! positive example breaks them. That costs at most one query for each monomial.
+//! positive example breaks them.
 
 use crate::exact::Int;
 use crate::geometry::hyperplane::affine_hull;
 use crate::geometry::polynomial::{Bounds, Halfspace, Lift};
 use crate::watch::{Watch, Watched};
 
+/// Solvers are quick on numbers of up to this many bits. Each landing on a flat vouches for as many more.
+const SMALL_BITS: usize = 8;
+
 /// The flat that the positive examples span, among the monomials.
 #[derive(Default)]
 pub struct Hull {
     /// The features of enough examples to span it.
     spanning: Vec<Vec<Int>>,
-    /// Each holds where its level is zero.
-    pub equations: Vec<Halfspace>,
+    equations: Vec<Halfspace>,
+    /// How many positive examples have landed on it since it last grew.
+    landings: usize,
 }
 
 impl Hull {
     /// Takes in a positive example. If interrupted, it changes nothing.
     pub fn widen(&mut self, features: &[Int], lift: &Lift, bounds: &Bounds, watch: &Watch) -> Watched<()> {
-        if !self.spanning.is_empty() && self.equations.iter().all(|plane| plane.level(features).is_zero()) {
+        if !self.spanning.is_empty() && self.contains(features) {
+            self.landings += 1;
             return Ok(());
         }
         let spanning = [&self.spanning[..], &[features.to_vec()]].concat();
@@ -45,8 +50,29 @@ impl Hull {
             let columns: Vec<usize> = (0..features.len()).filter(|&k| is_new(&lift.monomials()[k])).collect();
             equations.extend(among(&spanning, &columns, watch)?);
         }
-        *self = Self { spanning, equations };
+        (self.spanning, self.equations, self.landings) = (spanning, equations, 0);
         Ok(())
+    }
+
+    /// Whether a point with these features satisfies the equations.
+    pub fn contains(&self, features: &[Int]) -> bool {
+        self.equations.iter().all(|plane| plane.level(features).is_zero())
+    }
+
+    /// Whether the flat may be an accident, and has large numbers.
+    ///
+    /// A solver can search such a flat for minutes, and then answers with negative points that tell little.
+    pub fn is_doubtful(&self, variables: usize) -> bool {
+        let longest = self.equations.iter().flat_map(|plane| &plane.normal).map(Int::bits).max();
+        let far =
+            self.spanning.iter().flat_map(|point| &point[..variables]).any(|value| value.bits() > SMALL_BITS);
+        let needed = |bits: usize| bits / SMALL_BITS + if far { self.equations.len().min(2) } else { 0 };
+        longest.is_some_and(|bits| self.landings < needed(bits))
+    }
+
+    /// Each holds where its level is zero.
+    pub fn equations(&self) -> &[Halfspace] {
+        &self.equations
     }
 }
 

@@ -1,52 +1,50 @@
 //! Exact learning from counterexamples alone.
 //!
-//! The learner keeps the formula of fewest bits that it can find for the examples so far, and asks about
-//! an integer plane near the centre of each atom's version space. `planes` prices one atom, `search`
-//! arranges atoms into formulas, and `query` picks the planes to ask about.
+//! The learner keeps the formulas of fewest bits that it can find for the examples so far, and asks about
+//! their majority, with an integer plane near the centre of each atom's version space. `planes` prices one
+//! atom, `search` arranges atoms into formulas, and `query` picks the planes to ask about.
 
 mod hull;
+mod hypothesis;
 mod planes;
 mod query;
+mod reach;
 mod search;
 
 use std::sync::Arc;
 
 use hull::Hull;
-use planes::{Clue, Scale};
-use query::{Choice, polarities};
+use hypothesis::{Hypothesis, Sketch};
+use planes::{Clue, Examples};
 use rand::prelude::*;
 use rand_pcg::Pcg64Mcg;
-use search::Search;
+use search::{Model, Search};
 
 use crate::exact::Int;
-
 use crate::geometry::polynomial::{Bounds, Halfspace, Lift};
-use crate::geometry::shape::{Comparison, Shape, Test};
-use crate::logic::{Bits, Formula, Gate};
+use crate::geometry::shape::Shape;
+use crate::logic::Formula;
 use crate::watch::{Watch, Watched};
 
 /// The learner gives up on examples that it cannot explain with this many atoms.
 pub const MAX_ATOMS: usize = 200;
-/// Planes are first sought within this many bits of zero, and then in steps of `REACH_STEP` more.
-const FIRST_REACH: usize = 8;
-const REACH_STEP: usize = 4;
 /// What a counterexample should add to the model.
-const FAIR_BITS: f64 = 1.1;
+const FAIR_BITS: f64 = 0.9;
+/// After this many counterexamples of one label in a row, one of the other is called for, if at most so many have it.
+const STARVING_RUN: usize = 10;
+const MAX_LISTED: usize = 24;
+/// With the best model, this many rivals make a majority.
+const RIVALS: usize = 2;
+/// On ranges of fewer bits even a rough vote may be right, and would then be taken for the rule.
+const VOTING_BITS: usize = 8;
 
-/// A formula over canonical halfspaces, of which the last few stand for their boundaries.
-struct Hypothesis {
-    planes: Arc<[Halfspace]>,
-    equations_from: usize,
-    formula: Formula,
-}
-
-impl Hypothesis {
-    fn holds(&self, features: &[Int]) -> bool {
-        let sign = |(index, plane): (usize, &Halfspace)| {
-            if index < self.equations_from { plane.holds(features) } else { plane.level(features).is_zero() }
-        };
-        self.formula.holds(&self.planes.iter().enumerate().map(sign).collect::<Bits>())
-    }
+/// An example.
+#[derive(Clone)]
+struct Told {
+    features: Vec<Int>,
+    label: bool,
+    /// The planes of the query that it answered.
+    asked: Arc<[Halfspace]>,
 }
 
 /// Proposes formulas that agree with every example told so far.
@@ -56,12 +54,16 @@ pub struct Learner {
     /// The examples that the search holds are within `2^reach` of the point nearest to zero.
     reach: usize,
     search: Search,
-    /// The examples that no hypothesis has got wrong yet, as features.
-    waiting: Vec<(Vec<Int>, bool)>,
+    /// The examples that the search does not hold, since no hypothesis has got them wrong.
+    waiting: Vec<Told>,
+    /// How many examples have been told since the last proposal.
+    fresh: usize,
     hull: Hull,
     /// How many deviations the planes of a query move towards making it true.
     lean: f64,
     hypothesis: Hypothesis,
+    /// The best model alone, which agrees with every example too.
+    best: Hypothesis,
     /// Whether the search has taken in an example since the hypothesis was made.
     stale: bool,
     rng: Pcg64Mcg,
@@ -71,19 +73,18 @@ impl Learner {
     /// A learner of formulas over polynomials in the lift's monomials. The same seed gives the same run.
     pub fn new(bounds: Bounds, lift: Lift, seed: u64) -> Self {
         let mut rng = Pcg64Mcg::seed_from_u64(seed);
+        let nothing = || Hypothesis::vote(&[(Formula::Constant(false), Vec::new())], &[]);
         Self {
-            search: Search::new(scale(&bounds, &lift, FIRST_REACH), lift.dimension(), rng.random()),
+            search: Search::new(reach::scale(&bounds, &lift, reach::FIRST), lift.dimension(), rng.random()),
             lift,
             bounds,
-            reach: FIRST_REACH,
+            reach: reach::FIRST,
             waiting: Vec::new(),
             hull: Hull::default(),
             lean: 0.0,
-            hypothesis: Hypothesis {
-                planes: Arc::new([]),
-                equations_from: 0,
-                formula: Formula::Constant(false),
-            },
+            hypothesis: nothing(),
+            best: nothing(),
+            fresh: 0,
             stale: false,
             rng,
         }
@@ -96,112 +97,141 @@ impl Learner {
 
     /// Adds an example. The point must be within the bounds, and not have been told with the other label.
     pub fn tell(&mut self, point: &[Int], label: bool) {
-        self.waiting.push((self.lift.apply(point).into_owned(), label));
+        let features = self.lift.apply(point).into_owned();
+        self.waiting.push(Told { features, label, asked: self.hypothesis.planes.clone() });
+        self.fresh += 1;
     }
 
-    /// A shape that agrees with every example, or `None` if that takes more than [`MAX_ATOMS`] atoms.
+    /// The next query, which agrees with every example, or `None` if that takes more than [`MAX_ATOMS`] atoms.
+    ///
+    /// While examples come one at a time, it is chosen for what its counterexample will tell, and may be long.
     pub fn propose(&mut self, watch: &Watch) -> Watched<Option<Shape>> {
-        self.propose_within(MAX_ATOMS, watch)
+        let shape = self.explain(MAX_ATOMS, self.fresh == 1, watch)?;
+        self.fresh = 0;
+        Ok(shape)
     }
 
-    /// The same, with a limit of one's own.
+    /// The shortest shape found that agrees with every example, or `None` if that takes more than `atoms` atoms.
     pub fn propose_within(&mut self, atoms: usize, watch: &Watch) -> Watched<Option<Shape>> {
+        self.explain(atoms, false, watch)
+    }
+
+    /// The best single explanation behind the latest proposal.
+    pub fn best(&self) -> Shape {
+        self.best.shape(&self.lift)
+    }
+
+    fn explain(&mut self, atoms: usize, inquiring: bool, watch: &Watch) -> Watched<Option<Shape>> {
         loop {
             watch.poll()?;
             if self.search.best.atoms.len() > atoms {
                 return Ok(None);
             }
             if self.stale {
-                (self.hypothesis, self.stale) = (self.choose(), false);
+                self.choose(inquiring);
+                self.stale = false;
             }
             // Examples told in bulk may be sorted, which would make them hug each other.
             let start = self.rng.random_range(0..self.waiting.len().max(1));
-            let wrong =
-                |&index: &usize| self.hypothesis.holds(&self.waiting[index].0) != self.waiting[index].1;
-            let Some(index) = (start..self.waiting.len()).chain(0..start).find(wrong) else {
-                return Ok(Some(self.best()));
+            let wrong = |&index: &usize| {
+                let Told { features, label, .. } = &self.waiting[index];
+                [&self.hypothesis, &self.best].iter().any(|hypothesis| hypothesis.holds(features) != *label)
             };
-            self.admit(index, watch)?;
+            let Some(index) = (start..self.waiting.len()).chain(0..start).find(wrong) else {
+                return Ok(Some(self.hypothesis.shape(&self.lift)));
+            };
+            self.admit(index, inquiring, watch)?;
         }
     }
 
-    /// The latest hypothesis.
-    pub fn best(&self) -> Shape {
-        let Hypothesis { planes, equations_from, formula } = &self.hypothesis;
-        Shape::new(formula, |at| Comparison::new(&self.lift, &planes[at], Test::plain(at >= *equations_from)))
-    }
-
     /// Hands a waiting counterexample to the search.
-    fn admit(&mut self, index: usize, watch: &Watch) -> Watched<()> {
-        let (features, label) = self.waiting[index].clone();
-        let point = &features[..self.lift.dimension()];
+    fn admit(&mut self, index: usize, inquiring: bool, watch: &Watch) -> Watched<()> {
+        let Told { features, label, asked } = self.waiting[index].clone();
         if label {
             self.hull.widen(&features, &self.lift, &self.bounds, watch)?;
         }
         self.waiting.swap_remove(index);
         self.stale = true;
-        let distances = point.iter().zip(&self.bounds.0).map(|(value, ends)| (value - anchor(ends)).bits());
-        let reach = (distances.max().unwrap_or(0) + 1).next_multiple_of(REACH_STEP);
+        let reach = reach::to(&features[..self.lift.dimension()], &self.bounds);
         if reach > self.reach {
             self.reach = reach;
-            self.search.rescale(scale(&self.bounds, &self.lift, reach));
+            self.search.rescale(reach::scale(&self.bounds, &self.lift, reach));
         }
-        let (before, clue) =
-            (self.search.best.bits, Clue::new(&features, self.hypothesis.planes.clone(), &self.bounds.0));
-        self.search.add(features, label, clue, watch)?;
+        let (before, clue) = (self.search.best.bits, Clue::new(&features, asked, &self.bounds.0));
+        let voting = inquiring && self.search.examples.scale.feature_bits() >= VOTING_BITS;
+        self.search.add(features, label, clue, if voting { RIVALS } else { 0 }, watch)?;
         // A teacher with a choice may keep giving cheap counterexamples of one label. Leaning removes those.
-        let shortfall = (FAIR_BITS - (self.search.best.bits - before).abs()).max(0.0);
-        self.lean = 0.9 * self.lean + 0.5 * if label { shortfall } else { -shortfall };
+        if !self.hypothesis.withholds(label) {
+            let shortfall = (FAIR_BITS - (self.search.best.bits - before).abs()).max(0.0);
+            self.lean = 0.9 * self.lean + 0.5 * if label { shortfall } else { -shortfall };
+        }
         Ok(())
     }
 
-    /// Integer planes for the best model, within the flat that the positive points span.
-    fn choose(&mut self) -> Hypothesis {
+    /// Makes the next query, and the best explanation beside it.
+    fn choose(&mut self, inquiring: bool) {
+        let doubtful = inquiring && self.hull.is_doubtful(self.lift.dimension());
+        if !doubtful {
+            self.keep_to_flat();
+        }
+        let equations = if doubtful { Vec::new() } else { self.hull.equations().to_vec() };
+        let mut voices = vec![self.leader()];
+        self.best = Hypothesis::vote(&voices, &equations);
+        let Search { best, rivals, examples, .. } = &self.search;
+        let scarce = doubtful && 5 * examples.labels.count() <= 2 * examples.len();
+        let wanted =
+            if scarce { Some(true) } else { starved(examples).filter(|_| inquiring && equations.is_empty()) };
+        if let Some(label) = wanted {
+            self.hypothesis = Hypothesis::only(label, examples, self.lift.dimension());
+            return;
+        }
+        let sketch = |model: &Model| {
+            let planes = query::planes(model, examples, self.lean).into_iter().collect::<Option<_>>()?;
+            (!model.wrong.any()).then(|| (model.formula.clone(), planes))
+        };
+        voices.extend(rivals.iter().filter(|_| rivals.len() == RIVALS && best.is_rough()).filter_map(sketch));
+        self.hypothesis = Hypothesis::vote(&voices, &equations);
+    }
+
+    /// The best model with integer planes, once any atom that has none is replaced.
+    fn leader(&mut self) -> Sketch {
         loop {
-            let (model, examples) = (&self.search.best, &self.search.examples);
-            let leans =
-                polarities(&model.formula, model.atoms.len()).into_iter().map(|sign| sign * self.lean);
-            let choose = |((atom, sides), lean): ((&Arc<planes::Atom>, _), _)| {
-                Choice { examples, sides, lean }.plane(&atom.fit)
-            };
-            let chosen: Vec<_> = model.atoms.iter().zip(&model.duties).zip(leans).map(choose).collect();
-            let failed: Vec<usize> = (0..chosen.len()).filter(|&atom| chosen[atom].is_none()).collect();
-            if !failed.is_empty() || model.wrong.any() {
-                self.search.discard(&failed);
-                continue;
+            let planes = query::planes(&self.search.best, &self.search.examples, self.lean);
+            let failed: Vec<usize> = (0..planes.len()).filter(|&atom| planes[atom].is_none()).collect();
+            if failed.is_empty() && !self.search.best.wrong.any() {
+                return (self.search.best.formula.clone(), planes.into_iter().flatten().collect());
             }
-            let (mut planes, signs): (Vec<_>, Vec<_>) =
-                chosen.iter().flatten().map(Halfspace::canonical).unzip();
-            let formula = model.formula.substitute(&|atom| Formula::Literal(atom, signs[atom]));
-            planes.extend(self.hull.equations.iter().cloned());
-            let formula =
-                Formula::join(Gate::And, (signs.len()..planes.len()).map(Formula::atom).chain([formula]));
-            return Hypothesis { planes: planes.into(), equations_from: signs.len(), formula };
+            self.search.discard(&failed);
+        }
+    }
+
+    /// Starts the search over if it holds examples off the hull's flat, which need no atoms of their own.
+    fn keep_to_flat(&mut self) {
+        let examples = &self.search.examples;
+        let features = |example: usize| &examples.rows[example][..examples.features()];
+        if !(0..examples.len()).all(|example| self.hull.contains(features(example))) {
+            self.waiting.extend((0..examples.len()).map(|example| Told {
+                features: features(example).to_vec(),
+                label: examples.labels.get(example),
+                asked: examples.clues[example].asked.clone(),
+            }));
+            let scale = reach::scale(&self.bounds, &self.lift, self.reach);
+            self.search = Search::new(scale, self.lift.dimension(), self.rng.random());
         }
     }
 }
 
-/// The value within these ends that is nearest to zero.
-fn anchor((low, high): &(Option<Int>, Option<Int>)) -> Int {
-    let raised = low.iter().cloned().fold(Int::ZERO, Int::max);
-    high.iter().cloned().fold(raised, Int::min)
-}
-
-/// The scale of the part of the space within `2^reach` of its point nearest to zero.
-fn scale(bounds: &Bounds, lift: &Lift, reach: usize) -> Scale {
-    let radius = Int::ONE << reach;
-    let near = |ends: &(Option<Int>, Option<Int>)| {
-        let (low, high) = (anchor(ends) - &radius, anchor(ends) + &radius);
-        (ends.0.iter().cloned().fold(low, Int::max), ends.1.iter().cloned().fold(high, Int::min))
-    };
-    let variables: Vec<(Int, Int)> = bounds.0.iter().map(near).collect();
-    let range = |monomial: &Vec<usize>| {
-        monomial.iter().map(|&variable| &variables[variable]).fold((Int::ONE, Int::ONE), |(a, b), (c, d)| {
-            let mut corners = [&a * c, a * d, &b * c, b * d];
-            corners.sort();
-            let [least, _, _, greatest] = corners;
-            (least, greatest)
-        })
-    };
-    Scale::new(&lift.monomials().iter().map(range).collect::<Vec<_>>())
+/// The label that few examples have and that the teacher has long avoided.
+///
+/// Slivers around a few points can be turned for ever at little cost, so it is time to draw out another.
+/// A cluster may be all that has its label, though, and would then be accepted as a list of points.
+fn starved(examples: &Examples) -> Option<bool> {
+    let label = !examples.labels.get(examples.len().checked_sub(1)?);
+    let rare: Vec<usize> = examples.labels.equal_to(label).ones().collect();
+    let first = &examples.rows[*rare.first()?];
+    let is_near =
+        |&example: &usize| examples.rows[example].iter().zip(first).all(|(a, b)| (a - b).bits() <= 3);
+    let avoided = examples.len() - rare.last()? > STARVING_RUN;
+    let listable = rare.len() <= MAX_LISTED && (rare.len() < 3 || !rare.iter().all(is_near));
+    (avoided && listable && examples.scale.feature_bits() >= VOTING_BITS).then_some(label)
 }

@@ -8,6 +8,10 @@ import facetry as ft
 import numpy as np
 import pytest
 import z3
+from facetry.learners.engine import Setting
+from facetry.learners.revision import Revision
+from facetry.oracles.budget import Budget
+from facetry.oracles.checks import Acceptance
 from other_teachers import Cvc5Teacher, GrudgingTeacher
 from targets import Atom, Target, draw
 from teachers import RandomTeacher, SolverTeacher, StingyTeacher
@@ -168,7 +172,7 @@ def test_unbounded_variables(truth, atoms):
 
 
 def test_an_equation_of_degree_two_takes_a_query_for_each_monomial():
-    points = [(flag, x, x * x + 3 + miss) for x in range(-40, 41) for miss in (0, 1) for flag in (0, 1)]
+    points = [(flag, x, x * x + 3 + miss) for x in range(-40, 41) for miss in (0, 1, -1) for flag in (0, 1)]
     teacher = enumerating(points, lambda _, x, y: y == x * x + 3)
     result = ft.learn(None, {"flag": (0, 1), "x": (-40, 40), "y": (0, 2000)}, teacher=teacher, degree=2)
     assert [str(atom) for atom in result.rule.atoms] == ["y - x**2 == 3"]
@@ -200,3 +204,73 @@ def test_the_example_finds_the_precondition_where_a_tree_does_not():
     assert len(rule.atoms) == 3
     assert rule(340_403, 0) and not rule(340_404, 0)
     assert example["with_a_tree"](rounds) is None
+
+
+def test_the_best_rule_is_short_and_right_while_hypotheses_are_long():
+    target = draw("polytope-3d-6")
+    teacher, learner, told, longer = RandomTeacher(target), ft.Learner(ft.Space.grid(3, target.n)), {}, 0
+    for _ in range(50):
+        rule, best = learner.hypothesis(), learner.best()
+        assert all(rule(*point) == best(*point) == label for point, label in told.items())
+        longer += len(rule.atoms) > len(best.atoms)
+        point, told[point] = teacher(rule)
+        learner.tell(point, told[point])
+    assert longer
+
+
+def test_a_label_that_the_teacher_avoids_is_drawn_out():
+    learner, rng = ft.Learner(ft.Space.grid(2, 10**6)), random.Random(0)
+    for point, label in [
+        ((1000, 2000), True),
+        ((9000, 500), True),
+        ((700, 8000), True),
+        ((5000, 5000), False),
+    ]:
+        learner.tell(point, label)
+    rules = []
+    while len(rules) < 30:
+        rules.append(rule := learner.hypothesis())
+        near = ((5000 + rng.randint(-r, r), 5000 + rng.randint(-r, r)) for r in range(4999, 0, -1))
+        if (point := next((p for p in near if p != (5000, 5000) and not rule(*p)), None)) is None:
+            break
+        learner.tell(point, True)
+    assert str(rules[-1]) == "x0 != 5000 or x1 != 5000"
+    assert len(rules) <= 12
+
+
+def test_an_accidental_flat_with_long_coefficients_is_never_asked_about():
+    learner = ft.Learner(ft.Space.grid(4, 2**16))
+    for point in [(0, 0, 17334, 7), (65536, 0, 42018, 9649), (32237, 11, 29476, 29188)]:
+        learner.tell(point, True)
+        assert not any(atom.relation == "==" and "*" in str(atom) for atom in learner.hypothesis().atoms)
+
+
+def test_a_bound_next_to_an_example_is_not_reached_by_halving():
+    threshold, learner = 2**200 - 5, ft.Learner({"x": (0, 2**201)})
+    learner.tell((0,), False)
+    learner.tell((2**200,), True)
+    for _ in range(40):
+        rule = learner.hypothesis()
+        # Near the rule's bound but not on it, so that the answers do not look like corners.
+        inside = [atom.bound + (threshold - atom.bound) // 50 for atom in rule.atoms]
+        wrong = (x for x in [*inside, threshold - 1, threshold, 2**201] if rule(x) != (x >= threshold))
+        if (x := next(wrong, None)) is None:
+            break
+        learner.tell((x,), x >= threshold)
+    assert [atom.bound for atom in learner.hypothesis().atoms] == [threshold]
+
+
+def test_an_accepted_rule_is_shortened_if_the_teacher_agrees():
+    space, x, y = ft.Space.grid(2, 10**6), (1, (0,)), (1, (1,))
+    atoms = [([x], ">=", 1000), ([y], ">=", 2000), ([x, y], ">=", 2500)]
+    accepted = ft.Rule.from_shape(space, (atoms, ("and", 0, 1, 2)))
+
+    def undecided(_):
+        raise ft.Undecided
+
+    def revised(check):
+        revision = Revision(Setting(space, 1, 0, False, False), check, Budget())
+        return revision.shortened(accepted, {(5000, 5000): True, (0, 5000): False, (5000, 0): False})
+
+    assert sorted(map(str, revised(lambda _: Acceptance("proved", "")).atoms)) == ["x0 >= 1000", "x1 >= 2000"]
+    assert revised(undecided) is accepted

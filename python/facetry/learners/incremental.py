@@ -58,3 +58,8 @@ class Learner:
             except Stop as stop:
                 raise FacetryError(str(stop)) from None
         return self._hypothesis
+
+    def best(self) -> Rule:
+        """The shortest explanation found. A hypothesis is chosen to be informative, and may be longer."""
+        self.hypothesis()
+        return Rule.from_shape(self.space, self._engine.best())

@@ -21,6 +21,7 @@ from facetry.learners.panel import Panel
 from facetry.learners.patience import Patience
 from facetry.learners.progress import progress_line
 from facetry.learners.result import Result
+from facetry.learners.revision import Revision
 from facetry.oracles import checks
 from facetry.oracles.audit import Audit
 from facetry.oracles.budget import Budget
@@ -159,7 +160,10 @@ def learn(
                 patience = Patience(budget, driver)
                 build = patience.limiting(build)
         panel = Panel(build, setting, driver)
-        return Loop(panel, check, budget, witnessed, claims, driver, approximator, patience, tolerance).run()
+        revision = Revision(setting, check, budget) if method == "auto" and oracle is None else None
+        return Loop(
+            panel, check, budget, witnessed, claims, driver, approximator, patience, tolerance, revision
+        ).run()
 
 
 def _own_check(

@@ -11,6 +11,7 @@ from facetry.learners.examples import Claim, labelled
 from facetry.learners.panel import Panel
 from facetry.learners.patience import Patience
 from facetry.learners.result import Queries, Result, unfinished
+from facetry.learners.revision import Revision
 from facetry.oracles.budget import Budget, Stop
 from facetry.oracles.checks import CONFIDENCE, Acceptance, Check, Rules, Witnessed, require_two_labels
 from facetry.oracles.driver import Driver
@@ -20,7 +21,7 @@ from facetry.rules import Rule
 
 @dataclass(frozen=True)
 class Loop:
-    """One run. Only a run with an oracle has a driver, and only the default method an approximator."""
+    """One run. The default method has an approximator if there is an oracle's driver, and else a revision."""
 
     panel: Panel
     check: Check
@@ -31,6 +32,7 @@ class Loop:
     approximator: Approximator | None
     patience: Patience | None
     tolerance: float | None
+    revision: Revision | None
 
     def run(self) -> Result:
         """Runs until a rule is accepted or something stops it.
@@ -81,6 +83,8 @@ class Loop:
                 break
         if self.driver is not None:
             self.driver.finish()
+        if self.revision is not None:
+            rules = {True: self.revision.shortened(rules[True], self.panel.told)}
         return self._result(
             rules,
             answer.status,

@@ -22,7 +22,7 @@ class Panel:
         self._build, self._setting, self._driver = build, setting, driver
         self._engines: dict[Answer, Engine] = {True: build(setting)}
         self._rules: dict[Answer, Rule] = {}
-        self._told: dict[Codes, Answer] = {}
+        self.told: dict[Codes, Answer] = {}
 
     @property
     def complete(self) -> bool:
@@ -31,11 +31,11 @@ class Panel:
 
     def reset(self) -> None:
         """Forgets what it learned of a yes/no outcome."""
-        self._engines, self._rules, self._told = {}, {}, {}
+        self._engines, self._rules, self.told = {}, {}, {}
 
     def tell(self, readings: Mapping[Codes, Answer]) -> None:
         """Takes examples, or a counterexample."""
-        self._told |= readings
+        self.told |= readings
         for value, engine in self._engines.items():
             for point, reading in readings.items():
                 rule = self._rules.get(value)
@@ -62,7 +62,7 @@ class Panel:
 
     def seen(self, value: Answer) -> Seen:
         """Evenly spaced answers, the oracle's or else the teacher's, as examples of one value."""
-        answers = self._told if self._driver is None else self._driver.known
+        answers = self.told if self._driver is None else self._driver.known
         reading = {} if self._driver is None else self._driver.outcome.reading
         kept = dict(itertools.islice(answers.items(), 0, None, len(answers) // MOST_SEEN + 1))
         labels = tuple([reading.get(answer, answer) == value for answer in kept.values()])
@@ -92,7 +92,7 @@ class Panel:
         assert self._driver is not None
         engine = self._engines[value] = self._build(self._setting)
         witnesses = {point: answer for answer, point in self._driver.outcome.witnesses.items()}
-        for point, reading in (self._told | witnesses).items():
+        for point, reading in (self.told | witnesses).items():
             engine.tell(point, reading == value)
         return engine
 

@@ -65,13 +65,12 @@ impl Attempt<'_> {
 
     /// Tries every bound along every known normal.
     fn along_known_normals(&self, examples: &Examples) -> Cheapest<'_> {
-        let (mut pulls, mut totals) = (vec![0.0; examples.len()], [0.0; 2]);
-        for (side, sign) in [-1.0, 1.0].into_iter().enumerate() {
-            for example in self.wanted[side].ones() {
-                pulls[example] = sign * self.weight(example);
-                totals[side] += self.weight(example);
-            }
+        let (side, mut pulls, mut total) = (self.wanted[1].get(self.forced), vec![0.0; examples.len()], 0.0);
+        for example in self.wanted[usize::from(side)].ones() {
+            pulls[example] = self.weight(example);
+            total += pulls[example];
         }
+        self.wanted[usize::from(!side)].ones().for_each(|example| pulls[example] = -self.weights[example]);
         let mut cheapest = Cheapest::under(self.limit, self.shared);
         for direction in &examples.directions {
             let least = direction
@@ -80,7 +79,7 @@ impl Attempt<'_> {
                 .map(Wall::bits)
                 .fold(cheapest.normal_price(&direction.normal), f64::min);
             if least < cheapest.price {
-                direction.for_each_cut(&pulls, totals, cheapest.price - least, |cut| {
+                direction.for_each_cut((&pulls, total), side, cheapest.price - least, |cut| {
                     let gap = (direction.levels[cut.below].clone(), direction.levels[cut.above].clone());
                     cheapest.offer(&direction.normal, &direction.walls, cut.rising, gap, cut.loss);
                     cheapest.price - least

@@ -95,7 +95,7 @@ impl System<'_> {
             let top = cone.whitening.iter().fold(0.0, |top, entry| entry.abs().max(top));
             let rows =
                 cone.whitening.chunks_exact(size).map(|row| row.iter().map(|entry| entry / top).collect());
-            self.reframe(&rows.collect::<Vec<_>>())?;
+            self.reframe(&rows.collect::<Vec<_>>(), &separator.tight)?;
             separator = self.separate()?;
         }
     }

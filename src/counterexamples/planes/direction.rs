@@ -55,27 +55,34 @@ impl Direction {
 
     /// Visits the cuts that lose less than `limit`, which the visitor may lower.
     ///
-    /// Examples that should be true have positive `pulls`, false ones negative; `totals` are their sums, unsigned.
+    /// Examples that belong on `side` have positive `pulls`, which add up to `total`; the others have negative ones.
+    /// The walk starts from the end that is given to `side`, and stops where too many others are left there.
     pub fn for_each_cut(
         &self,
-        pulls: &[f64],
-        totals: [f64; 2],
+        (pulls, total): (&[f64], f64),
+        side: bool,
         mut limit: f64,
         mut visit: impl FnMut(Cut) -> f64,
     ) {
-        let (mut passed, mut last) = (0.0, None);
-        for &above in &self.order {
-            let losses = [totals[1] - passed, totals[0] + passed];
-            if losses[0].min(losses[1]) < limit && pulls[above] != 0.0 {
-                let rising = pulls[above] > 0.0;
-                let loss = losses[usize::from(rising)];
-                let below = last.filter(|&below: &usize| (pulls[below] > 0.0) != rising && loss < limit);
-                if let Some(below) = below.filter(|&below| self.levels[below] < self.levels[above]) {
-                    limit = visit(Cut { below, above, rising, loss });
+        for from_top in [false, true] {
+            let (mut intruding, mut missing, mut inner) = (0.0, total, None);
+            for step in 0..self.order.len() {
+                let outer = self.order[if from_top { self.order.len() - 1 - step } else { step }];
+                let pull = pulls[outer];
+                if intruding + missing < limit
+                    && pull < 0.0
+                    && let Some(inner) = inner.take()
+                    && self.levels[inner] != self.levels[outer]
+                {
+                    let (below, above) = if from_top { (outer, inner) } else { (inner, outer) };
+                    limit = visit(Cut { below, above, rising: from_top == side, loss: intruding + missing });
+                }
+                inner = if pull > 0.0 { Some(outer) } else { inner.filter(|_| pull == 0.0) };
+                (intruding, missing) = (intruding - pull.min(0.0), missing - pull.max(0.0));
+                if intruding >= limit {
+                    break;
                 }
             }
-            passed += pulls[above];
-            last = if pulls[above] == 0.0 { last } else { Some(above) };
         }
     }
 }

@@ -14,8 +14,8 @@ use crate::numeric::{add_scaled, dot};
 
 /// The price of a normal that another atom has already paid for.
 pub const SHARED_BITS: f64 = 5.0;
-/// The price of leaving the normal open.
-const FREE_BITS: f64 = 1.5;
+/// The price of leaving the normal open. It is high, since people write short normals.
+const FREE_BITS: f64 = 3.5;
 /// A normal that beats its cone by this much is not questioned while it fits.
 const SAFE_LEAD: f64 = 4.0;
 
@@ -74,9 +74,14 @@ impl<'a> Cheapest<'a> {
 }
 
 impl Examples {
+    /// The price of leaving a normal open. Guessing short ones pays, unless the teacher gives the least it can.
+    fn openness_bits(&self) -> f64 {
+        if self.is_hugged() { 0.0 } else { FREE_BITS }
+    }
+
     /// The price of a plane anywhere in this cone.
     pub fn free_bits(&self, cone: &Cone) -> f64 {
-        self.scale.support_bits(cone.frame.support().len()) + FREE_BITS + cone.bits
+        self.scale.support_bits(cone.frame.support().len()) + self.openness_bits() + cone.bits
     }
 
     /// The cheapest fit and its price, given the normals that are paid for and perhaps a fit that is near.
@@ -214,7 +219,7 @@ impl Examples {
                 .for_each(|(step, part)| add_scaled(step, -part, &shift));
             add_scaled(&mut centre, -mean, &shift);
             bits += change;
-            let estimate = bits + FREE_BITS + self.scale.support_bits(support.len());
+            let estimate = bits + self.openness_bits() + self.scale.support_bits(support.len());
             if estimate < least {
                 (least, choice) = (estimate, Some((narrower, separator)));
             }

@@ -13,8 +13,10 @@ macro_rules! unrolled {
     };
 }
 
+mod atlas;
 mod atom;
 mod attempt;
+mod clue;
 mod cone;
 mod direction;
 mod fitting;
@@ -26,25 +28,25 @@ mod sweep;
 mod system;
 mod walls;
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+use atlas::Atlas;
 pub use atom::{Atom, Band, Fit, Form};
 pub use attempt::Attempt;
+pub use clue::Clue;
+use clue::Habits;
 pub use cone::Cone;
 use direction::Direction;
 pub use fitting::SHARED_BITS;
 use frame::Frame;
 pub use prior::{Normal, Scale};
-use rustc_hash::FxHashMap;
 pub use system::{Phantom, System};
-pub use walls::Clue;
 
 use crate::exact::{Int, vector};
 use crate::logic::Bits;
 
 /// How many normals are remembered after their atoms are gone.
 const SPARE_NORMALS: usize = 8;
-const MAX_ROOT_FRAMES: usize = 512;
 
 /// Two sets of examples: those on the false side, and those on the true side.
 pub type Sides = [Bits; 2];
@@ -60,11 +62,10 @@ pub struct Examples {
     pub clues: Vec<Clue>,
     /// How many of the features are plain variables. They come first.
     variables: usize,
-    /// The share of the latest examples that lie on a known plane.
-    cornering: f64,
+    habits: Habits,
     /// The axes, and then recent normals, the latest last.
     directions: Vec<Direction>,
-    root_frames: Mutex<FxHashMap<Vec<usize>, Arc<Frame>>>,
+    atlas: Atlas,
 }
 
 impl Examples {
@@ -80,8 +81,8 @@ impl Examples {
             clues: Vec::new(),
             scale,
             variables,
-            cornering: 0.0,
-            root_frames: Mutex::default(),
+            habits: Habits::default(),
+            atlas: Atlas::default(),
         }
     }
 
@@ -92,7 +93,7 @@ impl Examples {
                 Normal::along(&direction.normal.coefficients, &scale).expect("a normal is not zero");
             direction.normal = Arc::new(normal);
         }
-        (self.scale, self.root_frames) = (scale, Mutex::default());
+        (self.scale, self.atlas) = (scale, Atlas::default());
     }
 
     /// The number of examples.
@@ -151,14 +152,7 @@ impl Examples {
     }
 
     fn root_frame(&self, support: &[usize]) -> Arc<Frame> {
-        let mut frames = self.root_frames.lock().expect("making a frame cannot panic");
-        if let Some(frame) = frames.get(support) {
-            return frame.clone();
-        }
-        if frames.len() == MAX_ROOT_FRAMES {
-            frames.clear();
-        }
-        frames.entry(support.to_vec()).or_insert(Arc::new(Frame::root(&self.scale, support))).clone()
+        self.atlas.get(None, support.to_vec(), || Frame::root(&self.scale, support))
     }
 
     /// The atom on one feature that is true at `inside` and false at all `outside`, which lie to one side of it.

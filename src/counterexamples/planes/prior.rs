@@ -55,7 +55,7 @@ impl Scale {
 
     /// The deviation of a plane's value at the centre, when each of `used` features sways it by 1.
     pub fn offset_spread(used: usize) -> f64 {
-        0.75 * (used as f64).sqrt()
+        0.7 * (used as f64).sqrt()
     }
 
     /// The length of the widest range.

@@ -100,15 +100,24 @@ impl<'a> System<'a> {
     }
 
     /// Moves to a frame that magnifies what these vectors nearly fail to span. `None` if that never helps.
-    pub fn reframe(&mut self, vectors: &[Vec<f64>]) -> Option<()> {
+    ///
+    /// `rows` are the constraints that call for it.
+    pub fn reframe(&mut self, vectors: &[Vec<f64>], rows: &[usize]) -> Option<()> {
         self.reframings_left = self.reframings_left.checked_sub(1)?;
         let size = self.frame.size();
         let image = |axis: usize| {
             let floor = (0..size).map(move |other| if other == axis { RESOLUTION } else { 0.0 });
             vectors.iter().map(move |vector| vector[axis]).chain(floor)
         };
-        let images = (0..size).flat_map(image).collect();
-        self.enter(Arc::new(self.frame.adapted(&self.examples.scale, images)));
+        let adapted = || self.frame.adapted(&self.examples.scale, (0..size).flat_map(image).collect());
+        let mut sources: Vec<usize> = rows.iter().map(|&row| self.sources[row].0).collect();
+        sources.sort_unstable();
+        let frame = if self.phantoms.is_empty() {
+            self.examples.atlas.get(Some(&self.frame), sources, adapted)
+        } else {
+            Arc::new(adapted())
+        };
+        self.enter(frame);
         Some(())
     }
 
@@ -120,9 +129,10 @@ impl<'a> System<'a> {
                 Outcome::Cancelling(rows) if self.dependent(&rows) => return None,
                 Outcome::Cancelling(rows) => match self.hint.take() {
                     Some(frame) => self.enter(frame),
-                    None => {
-                        self.reframe(&rows.iter().map(|&row| self.row(row).to_vec()).collect::<Vec<_>>())?
-                    }
+                    None => self.reframe(
+                        &rows.iter().map(|&row| self.row(row).to_vec()).collect::<Vec<_>>(),
+                        &rows,
+                    )?,
                 },
             }
         }

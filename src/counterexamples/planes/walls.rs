@@ -11,11 +11,11 @@ use rand::prelude::*;
 use rand_pcg::Pcg64Mcg;
 
 use super::Examples;
+use super::clue::{direction_of, parallel};
 use super::direction::Direction;
-use super::linear::{extend_axes, normalise, reduce};
+use super::linear::{extend_axes, reduce};
 use super::prior::Normal;
 use crate::exact::Int;
-use crate::geometry::polynomial::Halfspace;
 use crate::numeric::{dot, log2_choose, norm};
 
 /// A wall with this many bits of evidence is taken as a fact.
@@ -23,17 +23,15 @@ const CERTAIN: f64 = 6.0;
 /// A wall with less is forgotten. Long odds are worth keeping, since an atom on it must also fit its labels.
 const FAINTEST: f64 = -6.0;
 /// The least price of an atom on a wall.
-const WALL_BITS: f64 = 4.0;
+const WALL_BITS: f64 = 1.0;
+/// The price of an atom on a wall at even odds.
+const DOUBT_BITS: f64 = 8.0;
 /// The tries to find a new normal through each example, times the square of the number of variables.
-const TRIALS: usize = 12_000;
+const TRIALS: usize = 4_000;
 /// The most new normals through one example.
 const MAX_DISCOVERIES: usize = 3;
-/// An example this near an end of a variable's range was put there by it.
-const FACE_SLACK: i64 = 8;
 /// Edges are scaled down to this length, past which doubles cannot reduce them.
 const MAX_EDGE: f64 = 1e11;
-/// A unit vector this near the span of others is in it.
-const DEPENDENT: f64 = 4e-4;
 /// The most examples of one plane that are weighed.
 const MAX_WITNESSES: usize = 16;
 
@@ -48,7 +46,7 @@ pub struct Wall {
 impl Wall {
     /// The price of an atom on this wall.
     pub fn bits(&self) -> f64 {
-        (CERTAIN - self.evidence).max(WALL_BITS)
+        (DOUBT_BITS - self.evidence).max(WALL_BITS)
     }
 
     pub fn is_certain(&self) -> bool {
@@ -56,89 +54,9 @@ impl Wall {
     }
 }
 
-/// What is known of why the teacher chose an example.
-pub struct Clue {
-    /// The canonical planes of the query that it refuted.
-    pub asked: Arc<[Halfspace]>,
-    /// The unit normals of those that it lies on, and of the faces of the space that it lies on.
-    touched: Vec<Vec<f64>>,
-    /// The same for certain walls.
-    walls: Vec<Vec<f64>>,
-    faces: usize,
-    /// How many bits it added to the model.
-    pub news: f64,
-    /// Whether it came among corners rather than among random points.
-    pub cornered: bool,
-}
-
-/// The unit vector along an integer one of any size.
-fn direction_of(vector: &[Int]) -> Vec<f64> {
-    let top = vector.iter().map(Int::abs).max().unwrap_or(Int::ONE);
-    let mut unit: Vec<f64> = vector.iter().map(|entry| entry.ratio(&top)).collect();
-    normalise(&mut unit);
-    unit
-}
-
-fn parallel(a: &[f64], b: &[f64]) -> bool {
-    dot(a, b).abs() > 1.0 - 1e-7
-}
-
-impl Clue {
-    /// The clue of an example with these features, in a space with these ends.
-    pub fn new(features: &[Int], asked: Arc<[Halfspace]>, ends: &[(Option<Int>, Option<Int>)]) -> Self {
-        let mut touched: Vec<Vec<f64>> = Vec::new();
-        for (variable, (low, high)) in ends.iter().enumerate() {
-            let slack = match (low, high) {
-                (Some(low), Some(high)) => ((high - low) >> 8).min(Int::from(FACE_SLACK)),
-                _ => Int::from(FACE_SLACK),
-            };
-            if low.iter().chain(high).any(|end| (end - &features[variable]).abs() <= slack) {
-                touched.push((0..features.len()).map(|other| f64::from(other == variable)).collect());
-            }
-        }
-        let faces = touched.len();
-        for plane in asked.iter() {
-            if plane.level(features).abs() <= plane.normal.iter().map(Int::abs).sum::<Int>() << 1 {
-                let normal = direction_of(&plane.normal);
-                if !touched.iter().any(|other| parallel(other, &normal)) {
-                    touched.push(normal);
-                }
-            }
-        }
-        Self { asked, touched, walls: Vec::new(), faces, news: 0.0, cornered: false }
-    }
-
-    /// Whether the example lies on any plane that we know of, as a random point would not.
-    pub fn is_special(&self) -> bool {
-        !self.touched.is_empty() || !self.walls.is_empty()
-    }
-
-    /// Whether the example told much, and lies on no plane that we asked about.
-    pub fn is_striking(&self) -> bool {
-        self.cornered && self.news.abs() > 0.5 && self.touched.len() == self.faces
-    }
-
-    /// Whether the known planes through the example leave it room to move.
-    fn is_loose(&self, variables: usize) -> bool {
-        self.touched.len() + self.walls.len() < variables
-    }
-
-    /// Whether lying on a plane with this unit normal says anything of that plane.
-    fn testifies(&self, normal: &[f64], variables: usize) -> bool {
-        let others = self.walls.iter().filter(|wall| !parallel(wall, normal));
-        let (mut axes, mut along) = (Vec::new(), vec![0.0; normal.len()]);
-        for known in self.touched.iter().chain(others) {
-            extend_axes(&mut axes, known, DEPENDENT, &mut along);
-        }
-        // A point where known planes meet is also on every plane through their intersection.
-        axes.len() < variables * normal.len()
-            && extend_axes(&mut axes, normal, DEPENDENT, &mut along) > DEPENDENT
-    }
-}
-
 /// The bits of surprise in a point's lying on a plane, when it is this far from all that would explain that.
 fn surprise(clearance: f64) -> f64 {
-    (clearance / 3.0).log2().max(0.0)
+    (clearance / 4.0).log2().max(0.0)
 }
 
 /// The distance from `edge` to the nearest flat through at most `corners` of the `earlier` edges.
@@ -278,9 +196,7 @@ impl Examples {
     pub fn survey(&mut self, rng: &mut Pcg64Mcg) -> Option<f64> {
         let newest = self.len() - 1;
         self.credit_walls(newest..self.len());
-        let special = f64::from(self.clues[newest].is_special());
-        self.cornering += 0.3 * (special - self.cornering);
-        self.clues[newest].cornered = self.meets_corners();
+        self.note_habits();
         let loose: Vec<usize> =
             (0..newest).filter(|&example| self.clues[example].is_loose(self.variables)).collect();
         if !self.meets_corners() || loose.is_empty() || self.variables < 2 {
@@ -337,11 +253,6 @@ impl Examples {
             self.credit_walls(0..self.len());
         }
         (strongest > FAINTEST).then(|| (1.0 - strongest / FAINTEST).min(1.0))
-    }
-
-    /// Whether the latest counterexamples were corners rather than random points.
-    pub fn meets_corners(&self) -> bool {
-        self.cornering > 0.2
     }
 
     /// Notes in these examples' clues the certain walls that they lie on.

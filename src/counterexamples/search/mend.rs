@@ -13,7 +13,7 @@ use crate::watch::{Watch, Watched};
 /// The most atoms that one mend tries to move.
 const MAX_MOVES: usize = 4;
 /// A chain of mends seldom wins back more bits than this.
-const LEEWAY: f64 = 8.0;
+const LEEWAY: f64 = 7.0;
 
 /// How a chain of mends goes.
 #[derive(Clone, Copy)]
@@ -288,7 +288,7 @@ impl Search {
             self.work += 1;
             let example =
                 model.wrong.ones().nth(self.rng.random_range(0..model.wrong.count())).expect("an error");
-            self.weights[example] += 2.0 * self.penalties[usize::from(self.examples.labels.get(example))];
+            self.weights[example] += 2.5 * self.penalties[usize::from(self.examples.labels.get(example))];
             model = self.mend(&model, example, plan).unwrap_or(model);
             plan.taboo = None;
         }

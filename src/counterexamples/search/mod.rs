@@ -1,12 +1,12 @@
-//! Keeps the model of fewest bits that it can find for the examples so far.
+//! Keeps the model of fewest bits that it can find for the examples so far, and some that rival it.
 
+mod anneal;
 mod mend;
 mod model;
 mod ruin;
 
 use std::sync::Arc;
 
-use mend::Plan;
 pub use model::Model;
 use rand::prelude::*;
 use rand_pcg::Pcg64Mcg;
@@ -17,12 +17,10 @@ use crate::exact::Int;
 use crate::logic::{Bits, Formula};
 use crate::watch::{Watch, Watched};
 
-/// Mends after a surprising example, for each atom of the model.
-const EFFORT: f64 = 18.0;
-/// Past this many features, fewer mends make up for their cost.
-const NARROW: f64 = 10.0;
-/// The mean number of bits by which a worse model may still be taken up.
-const HEAT: f64 = 2.0;
+/// An example that costs the best model this many bits has several explanations, which become rivals.
+const SURPRISE: f64 = 5.0;
+/// A rival that falls this many bits behind is given up.
+const MAX_LAG: f64 = 50.0;
 
 /// A local search over models, by ruin and repair.
 pub struct Search {
@@ -34,6 +32,8 @@ pub struct Search {
     penalties: [f64; 2],
     weights: Vec<f64>,
     least_weight: f64,
+    /// Other models that agree with every example and are not much longer, the shortest first.
+    pub rivals: Vec<Model>,
     /// The mends and ruins spent on the latest example.
     work: usize,
     /// The fits made since then.
@@ -57,6 +57,7 @@ impl Search {
             penalties: [0.0; 2],
             weights: Vec::new(),
             least_weight: 0.0,
+            rivals: Vec::new(),
             work: 0,
             fitted: FxHashMap::default(),
         }
@@ -80,6 +81,7 @@ impl Search {
     pub fn rescale(&mut self, scale: Scale) {
         self.examples.rescale(scale);
         self.fitted.clear();
+        self.rivals.clear();
         let refit = |sides: &Sides| {
             self.examples.fit(sides.clone(), &[], None).map(|(_, fit)| Atom::new(fit, &self.examples))
         };
@@ -97,61 +99,37 @@ impl Search {
         self.best = self.patch(&rest);
     }
 
-    /// Takes in an example. The best model agrees with it even if the search is interrupted.
-    pub fn add(&mut self, features: Vec<Int>, label: bool, clue: Clue, watch: &Watch) -> Watched<()> {
-        self.examples.keep_normals(&model::normals(&self.best.atoms, None));
+    /// Takes in an example, with room for this many rivals. The best model agrees with it even if interrupted.
+    pub fn add(
+        &mut self,
+        features: Vec<Int>,
+        label: bool,
+        clue: Clue,
+        seats: usize,
+        watch: &Watch,
+    ) -> Watched<()> {
+        let (leader, mut rivals) = (self.best.clone(), std::mem::take(&mut self.rivals));
+        let in_use = rivals.iter().chain([&leader]).flat_map(|model| model::normals(&model.atoms, None));
+        self.examples.keep_normals(&in_use.collect::<Vec<_>>());
         self.examples.push(features, label, clue);
         let new_wall = self.examples.survey(&mut self.rng);
         self.fitted.clear();
-        self.work = 0;
-        let (before, mut atoms) = (self.best.bits, self.best.atoms.clone());
-        atoms.iter_mut().for_each(|atom| Arc::make_mut(atom).catch_up(&self.examples));
-        for index in (0..atoms.len()).filter(|_| new_wall.is_some()) {
-            atoms[index] = self
-                .refit(&atoms[index].fit.sides.clone(), &atoms, index)
-                .unwrap_or_else(|| atoms[index].clone());
+        self.follow(&leader, new_wall, watch)?;
+        let mut models = vec![self.best.clone()];
+        rivals.resize(
+            if self.best.bits > leader.bits + SURPRISE { seats } else { seats.min(rivals.len()) },
+            leader,
+        );
+        for rival in &rivals {
+            let followed = self.follow(rival, new_wall, watch);
+            models.push(std::mem::replace(&mut self.best, models[0].clone()));
+            followed?;
         }
-        let broken = self.settle(self.best.formula.clone(), atoms);
-        self.weigh(8.0);
-        let first =
-            self.rebuild(broken.clone(), Plan { breadth: 3, steps: 6, ..Plan::under(f64::INFINITY) }, watch);
-        self.best = match first {
-            Ok(Some(model)) if model.bits < before + 12.0 => model,
-            _ => {
-                let patched = self.patch(&broken);
-                self.best = patched.clone();
-                first?.filter(|model| model.bits < patched.bits).unwrap_or(patched)
-            }
-        };
-        self.anneal(&broken, before, new_wall.unwrap_or(0.0), watch)?;
-        while let Some(merged) = self.merge(&self.best.clone()) {
-            self.best = merged;
-            watch.poll()?;
-        }
-        self.examples.clues.last_mut().expect("the example's").news = self.best.bits - before;
-        Ok(())
-    }
-
-    /// Looks for a shorter model, the longer the more the latest example cost.
-    fn anneal(&mut self, broken: &Model, before: f64, urgency: f64, watch: &Watch) -> Watched<()> {
-        let surprise = ((self.best.bits - before - 3.0) / 12.0).clamp(urgency, 1.0);
-        let narrowness = (NARROW / self.examples.features() as f64).powi(2).min(1.0);
-        let budget = EFFORT * narrowness * (0.1 + surprise) * self.best.atoms.len().min(8) as f64;
-        let mut current = self.best.clone();
-        while (self.work as f64) < budget && !current.atoms.is_empty() {
-            let ceiling = current.bits + HEAT * self.rng.sample::<f64, _>(rand_distr::Exp1);
-            let penalty = self.rng.random_range(3.0..8.0);
-            self.weigh(penalty);
-            let model = if self.best.bits > before + 4.0 && broken.wrong.any() && self.rng.random_bool(0.15) {
-                self.rebuild(broken.clone(), Plan::under(ceiling), watch)?
-            } else {
-                self.shake(&current, ceiling, watch)?
-            };
-            if let Some(model) = model.filter(|model| model.bits < ceiling) {
-                if model.bits < self.best.bits {
-                    self.best = model.clone();
-                }
-                current = model;
+        models.sort_by(|a, b| a.bits.total_cmp(&b.bits));
+        self.best = models.remove(0);
+        for model in models.into_iter().filter(|model| model.bits < self.best.bits + MAX_LAG) {
+            if !self.rivals.iter().chain([&self.best]).any(|other| other.resembles(&model)) {
+                self.rivals.push(model);
             }
         }
         Ok(())

@@ -47,6 +47,19 @@ pub struct Model {
 }
 
 impl Model {
+    /// Whether the other model's atoms cut the examples in the same ways.
+    pub fn resembles(&self, other: &Self) -> bool {
+        let has_like =
+            |own: &Bits| other.columns.iter().any(|column| [0, own.len()].contains(&own.distance(column)));
+        self.columns.len() == other.columns.len() && self.columns.iter().all(has_like)
+    }
+
+    /// Whether so many atoms are wide open that no choice of their planes is likely to be the target.
+    pub fn is_rough(&self) -> bool {
+        let open = |atom: &&Arc<Atom>| atom.fit.band().is_none_or(|band| (&band.high - &band.low).bits() > 7);
+        self.atoms.iter().filter(open).count() >= 3
+    }
+
     /// How promising new normals are. Few help a model whose atoms are bounds on single features.
     pub fn obliqueness(&self) -> f64 {
         let oblique = self.atoms.iter().filter(|atom| atom.fit.support().len() > 1).count();

@@ -34,10 +34,10 @@ const RUINS: [(Ruin, f64); 7] = [
     (Ruin::Drop, 5.0),
     (Ruin::Cut, 1.0),
     (Ruin::Release, 3.0),
-    (Ruin::Graft, 2.0),
+    (Ruin::Graft, 0.8),
     (Ruin::Rewrite, 0.5),
     (Ruin::Parity, 0.5),
-    (Ruin::Enclose, 0.5),
+    (Ruin::Enclose, 1.5),
 ];
 
 /// The formula without the literals of some atoms, and without the gates that this empties.
