@@ -12,8 +12,9 @@ use crate::watch::{Watch, Watched};
 const EFFORT: f64 = 10.0;
 /// The share of that which any example gets.
 const ROUTINE: f64 = 0.03;
-/// Past this many features, fewer mends make up for their cost.
+/// Past this many features, or this many numbers in all the examples, fewer mends make up for their cost.
 const NARROW: f64 = 10.0;
+const FEW: f64 = 700.0;
 /// The mean number of bits by which a worse model may still be taken up.
 const HEAT: f64 = 1.5;
 
@@ -53,8 +54,9 @@ impl Search {
     /// Looks for a shorter model, the longer the more the latest example cost.
     fn anneal(&mut self, broken: &Model, before: f64, urgency: f64, watch: &Watch) -> Watched<()> {
         let surprise = ((self.best.bits - before - 3.0) / 12.0).clamp(urgency, 1.0);
-        let narrowness = (NARROW / self.examples.features() as f64).powi(2).min(1.0);
-        let budget = EFFORT * narrowness * (ROUTINE + surprise) * self.best.atoms.len().min(8) as f64;
+        let features = self.examples.features() as f64;
+        let ease = (NARROW / features).powi(2).min(FEW / (features * self.examples.len() as f64)).min(1.0);
+        let budget = EFFORT * ease * (ROUTINE + surprise) * self.best.atoms.len().min(8) as f64;
         let mut current = self.best.clone();
         while (self.work as f64) < budget && !current.atoms.is_empty() {
             let ceiling = current.bits + HEAT * self.rng.sample::<f64, _>(rand_distr::Exp1);
