@@ -66,6 +66,8 @@ pub struct Learner {
     best: Hypothesis,
     /// Whether the search has taken in an example since the hypothesis was made.
     stale: bool,
+    /// Whether such an example refuted it, and not only the best model.
+    refuted: bool,
     rng: Pcg64Mcg,
 }
 
@@ -86,6 +88,7 @@ impl Learner {
             best: nothing(),
             fresh: 0,
             stale: false,
+            refuted: false,
             rng,
         }
     }
@@ -152,6 +155,7 @@ impl Learner {
         }
         self.waiting.swap_remove(index);
         self.stale = true;
+        self.refuted |= self.hypothesis.holds(&features) != label;
         let reach = reach::to(&features[..self.lift.dimension()], &self.bounds);
         if reach > self.reach {
             self.reach = reach;
@@ -168,7 +172,7 @@ impl Learner {
         Ok(())
     }
 
-    /// Makes the next query, and the best explanation beside it.
+    /// Makes the best explanation, and a new query if the last is refuted.
     fn choose(&mut self, inquiring: bool) {
         let doubtful = inquiring && self.hull.is_doubtful(self.lift.dimension());
         if !doubtful {
@@ -177,6 +181,9 @@ impl Learner {
         let equations = if doubtful { Vec::new() } else { self.hull.equations().to_vec() };
         let mut voices = vec![self.leader()];
         self.best = Hypothesis::vote(&voices, &equations);
+        if !std::mem::take(&mut self.refuted) {
+            return;
+        }
         let Search { best, rivals, examples, .. } = &self.search;
         let scarce = doubtful && 5 * examples.labels.count() <= 2 * examples.len();
         let wanted =

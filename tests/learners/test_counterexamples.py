@@ -274,3 +274,30 @@ def test_an_accepted_rule_is_shortened_if_the_teacher_agrees():
 
     assert sorted(map(str, revised(lambda _: Acceptance("proved", "")).atoms)) == ["x0 >= 1000", "x1 >= 2000"]
     assert revised(undecided) is accepted
+
+
+def test_a_hypothesis_stands_until_it_is_refuted():
+    target, rng, kept = draw("polytope-3d-6"), random.Random(0), 0
+    teacher, learner = RandomTeacher(target), ft.Learner(ft.Space.grid(3, target.n))
+    for _ in range(50):
+        rule, best = learner.hypothesis(), learner.best()
+        points = ([rng.randint(0, target.n) for _ in range(3)] for _ in range(100))
+        if point := next((p for p in points if rule(*p) == target(p) != best(*p)), None):
+            learner.tell(point, target(point))
+            assert learner.hypothesis() == rule
+            assert learner.best()(*point) == target(point)
+            kept += 1
+        learner.tell(*teacher(rule))
+    assert kept
+
+
+def test_ctrl_c_after_an_acceptance_keeps_the_accepted_rule(monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    target = draw("slab-3d")
+    monkeypatch.setattr(Revision, "shortened", interrupted)
+    with pytest.raises(KeyboardInterrupt) as caught:
+        learned(target)
+    assert caught.value.result.status == "proved"
+    assert SolverTeacher(target)(caught.value.result.rule) is None

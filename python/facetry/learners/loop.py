@@ -39,6 +39,20 @@ class Loop:
 
         Ctrl-C propagates, with what a stop at that moment would have returned as its `result`.
         """
+        result = None
+        try:
+            result = self._first()
+            if self.revision is not None and result.status == "proved":
+                rule = self.revision.shortened(result.rule, self.panel.told)
+                return self._result({True: rule}, "proved", result.evidence)
+            return result
+        except KeyboardInterrupt as interrupt:
+            best = self._stopped("it was interrupted") if result is None else result
+            interrupt.result = best  # type: ignore[attr-defined]
+            interrupt.add_note(f"The best so far: {best!r}")
+            raise
+
+    def _first(self) -> Result:
         try:
             if self.driver is not None:
                 self.driver.start()
@@ -53,10 +67,6 @@ class Loop:
             return self._stopped(str(stop))
         except Undecided as doubt:
             return self._stopped("a query could not be decided" + f" ({doubt})" * bool(str(doubt)))
-        except KeyboardInterrupt as interrupt:
-            interrupt.result = result = self._stopped("it was interrupted")  # type: ignore[attr-defined]
-            interrupt.add_note(f"The best so far: {result!r}")
-            raise
 
     def _search(self) -> Result:
         self.panel.tell(labelled(self.examples, self.witnessed, self.driver))
@@ -83,8 +93,6 @@ class Loop:
                 break
         if self.driver is not None:
             self.driver.finish()
-        if self.revision is not None:
-            rules = {True: self.revision.shortened(rules[True], self.panel.told)}
         return self._result(
             rules,
             answer.status,
