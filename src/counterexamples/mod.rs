@@ -62,8 +62,8 @@ pub struct Learner {
     /// How many deviations the planes of a query move towards making it true.
     lean: f64,
     hypothesis: Hypothesis,
-    /// The best model alone, which agrees with every example too.
-    best: Hypothesis,
+    /// The best model alone, unless the hypothesis is just that. It agrees with every example too.
+    best: Option<Hypothesis>,
     /// Whether the search has taken in an example since the hypothesis was made.
     stale: bool,
     /// Whether such an example refuted it, and not only the best model.
@@ -75,7 +75,6 @@ impl Learner {
     /// A learner of formulas over polynomials in the lift's monomials. The same seed gives the same run.
     pub fn new(bounds: Bounds, lift: Lift, seed: u64) -> Self {
         let mut rng = Pcg64Mcg::seed_from_u64(seed);
-        let nothing = || Hypothesis::vote(&[(Formula::Constant(false), Vec::new())], &[]);
         Self {
             search: Search::new(reach::scale(&bounds, &lift, reach::FIRST), lift.dimension(), rng.random()),
             lift,
@@ -84,8 +83,8 @@ impl Learner {
             waiting: Vec::new(),
             hull: Hull::default(),
             lean: 0.0,
-            hypothesis: nothing(),
-            best: nothing(),
+            hypothesis: Hypothesis::vote(&[(Formula::Constant(false), Vec::new())], &[]),
+            best: None,
             fresh: 0,
             stale: false,
             refuted: false,
@@ -121,7 +120,7 @@ impl Learner {
 
     /// The best single explanation behind the latest proposal.
     pub fn best(&self) -> Shape {
-        self.best.shape(&self.lift)
+        self.best.as_ref().unwrap_or(&self.hypothesis).shape(&self.lift)
     }
 
     fn explain(&mut self, atoms: usize, inquiring: bool, watch: &Watch) -> Watched<Option<Shape>> {
@@ -138,7 +137,10 @@ impl Learner {
             let start = self.rng.random_range(0..self.waiting.len().max(1));
             let wrong = |&index: &usize| {
                 let Told { features, label, .. } = &self.waiting[index];
-                [&self.hypothesis, &self.best].iter().any(|hypothesis| hypothesis.holds(features) != *label)
+                [&self.hypothesis]
+                    .into_iter()
+                    .chain(&self.best)
+                    .any(|hypothesis| hypothesis.holds(features) != *label)
             };
             let Some(index) = (start..self.waiting.len()).chain(0..start).find(wrong) else {
                 return Ok(Some(self.hypothesis.shape(&self.lift)));
@@ -180,7 +182,7 @@ impl Learner {
         }
         let equations = if doubtful { Vec::new() } else { self.hull.equations().to_vec() };
         let mut voices = vec![self.leader()];
-        self.best = Hypothesis::vote(&voices, &equations);
+        self.best = Some(Hypothesis::vote(&voices, &equations));
         if !std::mem::take(&mut self.refuted) {
             return;
         }
@@ -197,7 +199,8 @@ impl Learner {
             (!model.wrong.any()).then(|| (model.formula.clone(), planes))
         };
         voices.extend(rivals.iter().filter(|_| rivals.len() == RIVALS && best.is_rough()).filter_map(sketch));
-        self.hypothesis = Hypothesis::vote(&voices, &equations);
+        let alone = self.best.take_if(|_| voices.len() == 1);
+        self.hypothesis = alone.unwrap_or_else(|| Hypothesis::vote(&voices, &equations));
     }
 
     /// The best model with integer planes, once any atom that has none is replaced.

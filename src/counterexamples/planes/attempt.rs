@@ -79,7 +79,7 @@ impl Attempt<'_> {
                 .map(Wall::bits)
                 .fold(cheapest.normal_price(&direction.normal), f64::min);
             if least < cheapest.price {
-                direction.for_each_cut((&pulls, total), side, cheapest.price - least, |cut| {
+                direction.for_each_cut(&pulls, total, side, cheapest.price - least, |cut| {
                     let gap = (direction.levels[cut.below].clone(), direction.levels[cut.above].clone());
                     cheapest.offer(&direction.normal, &direction.walls, cut.rising, gap, cut.loss);
                     cheapest.price - least

@@ -59,7 +59,8 @@ impl Direction {
     /// The walk starts from the end that is given to `side`, and stops where too many others are left there.
     pub fn for_each_cut(
         &self,
-        (pulls, total): (&[f64], f64),
+        pulls: &[f64],
+        total: f64,
         side: bool,
         mut limit: f64,
         mut visit: impl FnMut(Cut) -> f64,

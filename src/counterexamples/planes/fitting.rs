@@ -9,7 +9,7 @@ use super::prior::Normal;
 use super::system::System;
 use super::walls::Wall;
 use super::{Examples, Sides};
-use crate::exact::Int;
+use crate::exact::{Int, vector};
 use crate::numeric::{add_scaled, dot};
 
 /// The price of a normal that another atom has already paid for.
@@ -126,7 +126,7 @@ impl Examples {
 
     /// The highest level of one side and the lowest of the other, if they are in that order.
     pub fn gap(&self, normal: &Normal, rising: bool, sides: &Sides) -> Option<(Int, Int)> {
-        let coefficients: Vec<f64> = normal.coefficients.iter().map(Int::to_f64).collect();
+        let coefficients = vector::floats(&normal.coefficients);
         // Doubles rule out most examples. Where they overflow, the comparison fails and rules out none.
         let contenders = |side: bool, sign: f64| {
             let estimate = |example: usize| {
@@ -159,7 +159,7 @@ impl Examples {
             let normal = Normal::along(&cone.frame.normal(&plane, self.features()), &self.scale);
             let Some((normal, rising)) = normal else { continue };
             let Some((low, high)) = self.gap(&normal, rising, sides) else { continue };
-            let level = plane.last()?.div_euclid(&crate::exact::vector::content(&plane[..plane.len() - 1]));
+            let level = plane.last()?.div_euclid(&vector::content(&plane[..plane.len() - 1]));
             let level = if rising { -level } else { level };
             let window = (low.max(&level - &normal.slack), high.min(level + &normal.slack));
             if window.0 < window.1 {

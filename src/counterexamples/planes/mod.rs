@@ -110,7 +110,7 @@ impl Examples {
     pub fn push(&mut self, mut row: Vec<Int>, label: bool, clue: Clue) {
         row.push(Int::ONE);
         self.directions.iter_mut().for_each(|direction| direction.push(&row));
-        self.rough.push(row.iter().map(Int::to_f64).collect());
+        self.rough.push(vector::floats(&row));
         self.rows.push(row);
         self.labels.push(label);
         self.clues.push(clue);

@@ -191,7 +191,7 @@ impl Search {
                 let sides = [0, 1].map(|side| &model.duties[kept][side] | &model.duties[gone][turned(side)]);
                 let clash = |side: usize| {
                     let opposite = &sides[1 - side] | &model.atoms[kept].sure[1 - side];
-                    sides[side].count_shared(&(opposite | &model.atoms[gone].sure[turned(1 - side)])) > 0
+                    sides[side].meets(&(opposite | &model.atoms[gone].sure[turned(1 - side)]))
                 };
                 if clash(0) || clash(1) {
                     continue;
